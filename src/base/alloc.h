@@ -1,0 +1,30 @@
+/* Allocation that cannot fail. Input bounds every size, so running out is the machine's fault. */
+#ifndef PMUTOP_BASE_ALLOC_H
+#define PMUTOP_BASE_ALLOC_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+/* The caller frees each result with free(). */
+NEVER_NULL void *alloc_zeroed(size_t count, size_t size);
+NEVER_NULL void *alloc_resize(void *memory, size_t count, size_t size);
+NEVER_NULL char *alloc_string(const char *text);
+/* A copy with a NUL after it. */
+NEVER_NULL void *alloc_copy(const void *data, size_t size);
+
+/*
+ * Makes room for element `count` of an array that holds `count` elements and was only ever grown
+ * here. The capacity is implied: it doubles at each power of two. The new element is zeroed.
+ */
+NEVER_NULL void *alloc_grow(void *array, size_t count, size_t size);
+
+/* Appends a zeroed element to such an array and gives its address. */
+#define APPEND(array, count)                                                                       \
+	((array) = alloc_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+
+#endif

@@ -1,0 +1,220 @@
+/*
+ * The one vocabulary in which decoders speak to the model and the exports.
+ * Pointers in an event are valid during the call that delivers it, unless a comment says more.
+ */
+#ifndef PMUTOP_BASE_EVENT_H
+#define PMUTOP_BASE_EVENT_H
+
+#include "src/base/number.h"
+
+#include <stddef.h>
+
+#define COUNTER_COUNT_MAX 2048 /* per source */
+#define LAYER_COUNT_MAX 4096   /* per source */
+#define FIGURE_COUNT_MAX 32    /* that a decoder gives for one inference or layer */
+#define NAME_SIZE_MAX 1024     /* with the NUL; longer names are cut */
+
+enum counter_kind {
+	COUNTER_COUNT, /* samples add up */
+	COUNTER_LEVEL, /* a sample replaces the one before */
+	COUNTER_TALLY, /* counted by pmutop itself: it has a total but no samples */
+};
+
+/* A counter, its strings too, lives until its source is reset. No string is NULL. */
+struct counter {
+	uint32_t id; /* counts from 0 within the source */
+	enum counter_kind kind;
+	const char *scope, *name, *unit, *description;
+	double multiplier; /* from raw values to `unit` */
+	/* From a counter directory; empty or -1 elsewhere. */
+	const char *device, *counter_set, *interpolation;
+	int32_t uid, core;
+};
+
+struct sample {
+	const struct counter *counter;
+	uint64_t value; /* raw, as sent */
+	uint64_t delta; /* raw; what it adds to the total */
+	bool has_delta;
+	int64_t interval_ns; /* over which delta grew; 0 if unknown */
+};
+
+/* One number about an inference or a layer. Name and unit live until the source is reset. */
+struct figure {
+	const char *name, *unit;
+	double value;
+};
+
+struct inference {
+	uint64_t number; /* from 1 */
+	int64_t start_ns, duration_ns;
+	const struct figure *figures;
+	size_t figure_count;
+	double cpu_share;  /* of its time, spent in CPU operators: 0 to 1, or NAN */
+	const char *fault; /* NULL if it ran well */
+	const char *thread;
+};
+
+enum layer_unit {
+	LAYER_ON_NPU,
+	LAYER_ON_CPU,
+	LAYER_UNATTRIBUTED, /* not a layer: what could not be charged to one */
+};
+
+/* Lives, with its strings, until its source is reset. */
+struct layer {
+	uint32_t id;    /* counts from 0 within the source */
+	int64_t number; /* what users call it, such as Vela's source id; -1 if nothing */
+	const char *type, *name;
+	enum layer_unit unit;
+	double estimated_cycles; /* per run; NAN if unknown */
+};
+
+/* What one layer took in one inference. */
+struct layer_run {
+	const struct layer *layer;
+	const struct figure *figures;
+	size_t figure_count;
+};
+
+enum span_kind {
+	SPAN_INFERENCE,
+	SPAN_LAYER,
+	SPAN_TIMER,
+	SPAN_EXCEPTION,
+};
+
+struct span {
+	enum span_kind kind;
+	uint64_t inference; /* 0 if it belongs to none */
+	const char *thread, *name;
+	int64_t start_ns, duration_ns;
+};
+
+#define RECORD_PAYLOAD_MAX 256
+
+/* One Event Recorder event. The strings are empty where nothing describes it. */
+struct record {
+	uint64_t ticks;
+	uint16_t id;
+	bool in_interrupt;
+	uint16_t size;
+	const uint8_t *payload;
+	const char *component, *level, *name, *text;
+	size_t text_size; /* text may hold NULs */
+};
+
+struct line {
+	const char *text;
+	bool is_partial; /* it has no end yet, and will come again */
+};
+
+/* A hole in the data. All counts are 0 if its size is unknown. */
+struct gap {
+	uint64_t lost;      /* records or reports that never arrived */
+	uint64_t damaged;   /* events, packets or reports that arrived unusable */
+	uint64_t overflows; /* times that a queue, the target's or ours, ran over */
+	const char *reason;
+};
+
+enum npu_product {
+	NPU_UNKNOWN = 0,
+	NPU_U55 = 55,
+	NPU_U65 = 65,
+	NPU_U85 = 85,
+};
+
+enum npu_port {
+	PORT_SRAM,
+	PORT_FLASH,
+	PORT_COUNT,
+};
+
+enum link_state {
+	LINK_WAITING,
+	LINK_UP,
+	LINK_DOWN,
+	LINK_ENDED,
+};
+
+#define UNMAPPED_IDS_MAX 4
+
+/* What is known about the target and the link. 0 and "" mean unknown. */
+struct facts {
+	enum link_state link;
+	char origin[128]; /* the source as typed, also when a capture replays it */
+	char format[16];  /* as shown: "SWO" */
+	char mode[32];
+	char system[48];    /* other than an Ethos-U: "Armnn 22.0" */
+	char numbering[16]; /* the event table, where it is a guess that changes a name */
+	enum npu_product npu;
+	uint32_t macs;
+	double clock_hz; /* of the timestamps */
+	double npu_hz;
+	double peak_bytes_per_s[PORT_COUNT];
+	double sampling_cycles; /* NPU cycles from one sample to the next */
+	bool clock_is_guess;
+	bool is_simulated;
+	bool quitting_aborts_peer;
+	uint16_t
+		unmapped_ids[UNMAPPED_IDS_MAX]; /* the first two-value events that are no samples */
+	uint8_t unmapped_id_count;
+};
+
+enum note_level {
+	NOTE_INFO, /* for the event log only */
+	NOTE_WARNING,
+};
+
+struct note {
+	enum note_level level;
+	const char *text;
+};
+
+/* Since the previous such event. */
+struct traffic {
+	uint64_t bytes;
+	uint64_t events; /* records, packets, reports or lines with a figure */
+};
+
+enum event_kind {
+	EVENT_COUNTER, /* comes before its first sample */
+	EVENT_SAMPLE,
+	EVENT_INFERENCE, /* it has ended */
+	EVENT_LAYER,     /* comes before its first run */
+	EVENT_LAYER_RUN,
+	EVENT_SPAN, /* it has ended */
+	EVENT_RECORD,
+	EVENT_LINE,
+	EVENT_GAP,
+	EVENT_RESTART,
+	EVENT_FACTS,
+	EVENT_NOTE,
+	EVENT_TRAFFIC,
+};
+
+struct event {
+	enum event_kind kind;
+	int64_t time_ns; /* on the target's clock where there is one; may be TIME_UNKNOWN */
+	union {
+		const struct counter *counter;
+		const struct sample *sample;
+		const struct inference *inference;
+		const struct layer *layer;
+		const struct layer_run *layer_run;
+		const struct span *span;
+		const struct record *record;
+		const struct line *line;
+		const struct gap *gap;
+		const struct facts *facts;
+		const struct note *note;
+		const struct traffic *traffic;
+	};
+};
+
+struct sink {
+	void (*deliver)(void *context, const struct event *event);
+	void *context;
+};
+
+#endif

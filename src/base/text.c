@@ -1,0 +1,218 @@
+#include "config.h"
+
+#include "src/base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+
+size_t text_decode(const char *text, size_t size, uint32_t *code_point)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t lead = (uint8_t)text[0];
+	const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+
+	*code_point = lead < 0x80 ? lead : TEXT_INVALID;
+	if (lead < 0xC2 || lead > 0xF4 || length > size)
+		return 1;
+
+	uint32_t value = lead & 0xFFU >> (length + 1);
+
+	for (size_t i = 1; i < length; i++) {
+		if (((uint8_t)text[i] & 0xC0) != 0x80)
+			return 1;
+		value = value << 6 | ((uint8_t)text[i] & 0x3FU);
+	}
+	if (value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
+		return 1;
+	*code_point = value;
+	return length;
+}
+
+void text_add_code_point(struct buffer *out, uint32_t code_point)
+{
+	static const uint32_t leads[] = { 0x00, 0xC0, 0xE0, 0xF0 };
+	int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+
+	buffer_add_char(out, (char)(leads[more] | code_point >> 6 * more));
+	while (more-- > 0)
+		buffer_add_char(out, (char)(0x80 | (code_point >> 6 * more & 0x3F)));
+}
+
+bool text_is_plain(uint32_t code_point)
+{
+	return code_point >= 0x20 && code_point != TEXT_INVALID &&
+	       !(code_point >= 0x7F && code_point <= 0x9F) &&
+	       !(code_point >= 0x2028 && code_point <= 0x202E) &&
+	       !(code_point >= 0x2066 && code_point <= 0x2069);
+}
+
+void text_add_escaped(struct buffer *out, const char *text, size_t size)
+{
+	for (size_t at = 0, length; at < size; at += length) {
+		uint32_t code_point;
+
+		length = text_decode(text + at, size - at, &code_point);
+		if (text_is_plain(code_point))
+			buffer_add(out, text + at, length);
+		else if (code_point == '\n')
+			buffer_add_text(out, "\\n");
+		else if (code_point == '\r')
+			buffer_add_text(out, "\\r");
+		else if (code_point == '\t')
+			buffer_add_text(out, "\\t");
+		else
+			for (size_t i = 0; i < length; i++)
+				buffer_printf(out, "\\x%02x", (uint8_t)text[at + i]);
+	}
+}
+
+static void from_utf16(struct buffer *text, bool big_endian)
+{
+	struct buffer converted = { 0 };
+	uint32_t high = 0;
+
+	for (size_t at = 0; at + 1 < text->size; at += 2) {
+		const uint32_t unit =
+			text->data[at + big_endian] | (uint32_t)text->data[at + !big_endian] << 8;
+
+		if ((unit & 0xFC00) == 0xD800)
+			high = 0x10000 + ((unit & 0x3FF) << 10);
+		else if ((unit & 0xFC00) == 0xDC00)
+			text_add_code_point(&converted, high ? high | (unit & 0x3FF) : 0xFFFD);
+		else
+			text_add_code_point(&converted, unit);
+	}
+	buffer_free(text);
+	*text = converted;
+}
+
+void text_normalise(struct buffer *text)
+{
+	const uint8_t *head = text->data;
+
+	if (text->size < 4)
+		return;
+	if (memcmp(head, "\xFF\xFE", 2) == 0 || (head[0] && !head[1] && head[2] && !head[3]))
+		from_utf16(text, false);
+	else if (memcmp(head, "\xFE\xFF", 2) == 0 || (!head[0] && head[1] && !head[2] && head[3]))
+		from_utf16(text, true);
+	if (text->size >= 3 && memcmp(text->data, "\xEF\xBB\xBF", 3) == 0)
+		buffer_drop_front(text, 3);
+}
+
+void text_copy(char *out, size_t room, const char *text)
+{
+	size_t length = strnlen(text, room - 1);
+
+	for (int back = 0; back < 3 && length > 0 && (text[length] & 0xC0) == 0x80; back++)
+		length--;
+	memmove(out, text, length);
+	out[length] = '\0';
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+	const size_t length = strlen(text), suffix_length = strlen(suffix);
+
+	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool text_contains_nocase(const char *text, const char *part)
+{
+	const size_t length = strlen(part);
+
+	do {
+		if (strncasecmp(text, part, length) == 0)
+			return true;
+	} while (*text++);
+	return false;
+}
+
+char *text_trim(char *text)
+{
+	text += strspn(text, " \t\r\n");
+	for (size_t length = strlen(text); length > 0 && strchr(" \t\r\n", text[length - 1]);)
+		text[--length] = '\0';
+	return text;
+}
+
+char *text_next_field(char **cursor, char separator)
+{
+	char *field = *cursor;
+
+	if (!field)
+		return NULL;
+	*cursor = strchr(field, separator);
+	if (*cursor)
+		*(*cursor)++ = '\0';
+	return field;
+}
+
+char *text_next_csv_field(char **cursor, char separator)
+{
+	char *field = *cursor;
+
+	if (!field || field[0] != '"')
+		return text_next_field(cursor, separator);
+
+	char *in = field + 1, *out = field;
+
+	/* Vela leaves quotes in names as they are, so only one before a separator closes. */
+	for (; *in && !(in[0] == '"' && (in[1] == separator || in[1] == '\0')); in++) {
+		in += in[0] == '"' && in[1] == '"' && in[2] != '\0';
+		*out++ = *in;
+	}
+	*cursor = in[0] && in[1] ? in + 2 : NULL;
+	*out = '\0';
+	return field;
+}
+
+#define SUGGESTION_LENGTH_MAX 63
+
+/* Levenshtein's distance, blind to case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t row[SUGGESTION_LENGTH_MAX + 1];
+	const size_t b_length = strnlen(b, SUGGESTION_LENGTH_MAX);
+
+	for (size_t j = 0; j <= SUGGESTION_LENGTH_MAX; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= b_length; j++) {
+			const size_t change =
+				diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
+
+			diagonal = row[j];
+			row[j] = MIN(change, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[b_length];
+}
+
+void suggestion_offer(struct suggestion *suggestion, const char *candidate)
+{
+	const size_t distance = edit_distance(suggestion->word, candidate);
+
+	if (distance > 1 + strlen(suggestion->word) / 3 ||
+	    (suggestion->best && distance >= suggestion->distance))
+		return;
+	suggestion->best = candidate;
+	suggestion->distance = distance;
+}
+
+const char *suggestion_phrase(struct suggestion *suggestion)
+{
+	if (!suggestion->best)
+		return "";
+	snprintf(suggestion->phrase, sizeof(suggestion->phrase), " (did you mean '%s'?)",
+		 suggestion->best);
+	return suggestion->phrase;
+}

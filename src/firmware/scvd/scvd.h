@@ -1,0 +1,50 @@
+/* Names and text for Event Recorder events, from SCVD files. No I/O and no globals. */
+#ifndef PMUTOP_FIRMWARE_SCVD_H
+#define PMUTOP_FIRMWARE_SCVD_H
+
+#include "src/base/buffer.h"
+#include "src/base/error.h"
+#include "src/base/symbols.h"
+
+#include <stdbool.h>
+
+/* A stretch of the firmware's read-only memory. */
+struct scvd_constants {
+	uint32_t address;
+	const uint8_t *data;
+	size_t size;
+};
+
+/* What the ELF file adds; all empty without one. */
+struct scvd_firmware {
+	const struct symbols *symbols; /* never NULL */
+	const struct scvd_constants *constants;
+	size_t constants_count;
+};
+
+/* The strings are never NULL and live as long as the scvd. */
+struct scvd_names {
+	const char *component, *level, *name;
+};
+
+struct scvd;
+
+struct scvd *scvd_new(void);
+void scvd_free(struct scvd *scvd); /* takes NULL */
+
+/*
+ * Adds one file. A later file wins for an ID. The error names the line, the cause and the remedy;
+ * the caller adds the file's name.
+ */
+int scvd_load(struct scvd *scvd, const char *xml, size_t size, struct error *err);
+size_t scvd_event_count(const struct scvd *scvd);
+
+/*
+ * False if no file describes the ID. Otherwise appends the event's text, which may hold any bytes,
+ * or its raw values if an expression cannot be evaluated.
+ */
+bool scvd_describe(const struct scvd *scvd, const struct scvd_firmware *firmware, uint16_t id,
+		   const uint8_t *payload, size_t size, struct scvd_names *names,
+		   struct buffer *text);
+
+#endif
