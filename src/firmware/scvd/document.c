@@ -7,7 +7,7 @@
 #include <expat.h>
 #include <stdlib.h>
 
-#define FILE_MIB_MAX 4
+#define FILE_MIB_MAX 2
 #define XML_DEPTH_MAX 32
 
 static const struct {

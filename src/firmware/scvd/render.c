@@ -130,6 +130,19 @@ static bool may_be_words(const struct occurrence *occurrence)
 	return occurrence->size == 2 * WORD_SIZE || occurrence->size == 4 * WORD_SIZE;
 }
 
+static bool looks_like_text(const uint8_t *bytes, size_t size)
+{
+	uint32_t code_point;
+
+	for (size_t at = 0; at < size && bytes[at];) {
+		at += text_decode((const char *)bytes + at, size - at, &code_point);
+		if (!text_is_plain(code_point) && !(code_point >= '\t' && code_point <= '\r'))
+			return false;
+	}
+	return true;
+}
+
+/* A payload does not tell whether it holds the characters or their address. */
 static bool add_text(struct buffer *text, const struct occurrence *occurrence, struct value value)
 {
 	const bool may_point = !value.bytes || (may_be_words(occurrence) && !value.is_array &&
@@ -137,9 +150,10 @@ static bool add_text(struct buffer *text, const struct occurrence *occurrence, s
 
 	if (may_point && add_string_at(text, occurrence->firmware, unsigned_of(&value)))
 		return true;
-	if (value.bytes)
-		add_up_to_nul(text, value.bytes, value.size);
-	return value.bytes != NULL;
+	if (!value.bytes || (may_point && !looks_like_text(value.bytes, value.size)))
+		return false;
+	add_up_to_nul(text, value.bytes, value.size);
+	return true;
 }
 
 static bool add_usb_string(struct buffer *text, const struct value *value)
