@@ -18,6 +18,8 @@ enum chunk_kind {
 	CHUNK_NOTE = 9,       /* words for the user */
 	CHUNK_MODE = 10,      /* a word or two for the screen's title, such as "halting" */
 	CHUNK_END = 11,       /* the source has no more */
+	CHUNK_DAMAGE = 12,    /* part of a capture is unreadable: any channel may have lost bytes */
+	CHUNK_SUSPENSION = 13, /* pmutop was stopped for a while, and read nothing */
 };
 
 /* A source can carry several streams: Arm NN applications, or a probe's RTT buffers and SWO. */

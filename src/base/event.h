@@ -37,6 +37,7 @@ struct sample {
 	uint64_t delta; /* raw; what it adds to the total */
 	bool has_delta;
 	int64_t interval_ns; /* over which delta grew; 0 if unknown */
+	bool is_burst;       /* the count was zeroed within that interval, and grew only since */
 };
 
 /* One number about an inference or a layer. Name and unit live until the source is reset. */
@@ -58,6 +59,7 @@ struct inference {
 enum layer_unit {
 	LAYER_ON_NPU,
 	LAYER_ON_CPU,
+	LAYER_ON_EITHER,
 	LAYER_UNATTRIBUTED, /* not a layer: what could not be charged to one */
 };
 
@@ -164,6 +166,7 @@ struct facts {
 enum note_level {
 	NOTE_INFO, /* for the event log only */
 	NOTE_WARNING,
+	NOTE_FAULT, /* the NPU failed */
 };
 
 struct note {

@@ -16,6 +16,7 @@
 #define SETTING_EVR_INFO "elf-evr-info"   /* the 24 bytes of EventRecorderInfo */
 #define SETTING_CODE_SAMPLE "elf-code"    /* u32 address, then some code to compare */
 #define SETTING_SCVD "scvd-xml"           /* repeats */
+#define SETTING_MEMORY_MAP "memory-map-json"
 #define SETTING_VELA_XML "vela-xml"
 #define SETTING_VELA_LAYERS "vela-per-layer"
 #define SETTING_VELA_SUMMARY "vela-summary"
