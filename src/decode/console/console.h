@@ -1,0 +1,17 @@
+/* Reads the performance figures that Ethos-U firmware prints. */
+#ifndef PMUTOP_DECODE_CONSOLE_CONSOLE_H
+#define PMUTOP_DECODE_CONSOLE_CONSOLE_H
+
+#include "src/decode/feed.h"
+
+struct console;
+
+struct console *console_new(struct feed *feed);
+void console_free(struct console *console);
+/* Changes the line in place. `has_end` is false for a last line that may have been cut. */
+void console_take_line(struct console *console, char *line, bool has_end);
+/* A line has begun, so a short silence does not end the open report. */
+void console_expect_more(struct console *console);
+void console_pause(struct console *console, enum pause pause);
+
+#endif

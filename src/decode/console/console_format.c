@@ -1,0 +1,171 @@
+#include "config.h"
+
+#include "src/decode/console/console_format.h"
+
+#include "src/base/text.h"
+
+#include <stdlib.h>
+
+static bool has_frame(const struct preview *preview)
+{
+	for (size_t at = 0; at < preview->size; at++)
+		if (preview->data[at] == FRAME_MARK_0 &&
+		    frame_check(preview->data + at, preview->size - at) == FRAME_WHOLE)
+			return true;
+	return false;
+}
+
+static bool has_utf16_mark(const uint8_t *data, size_t size)
+{
+	return size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
+}
+
+static bool console_recognise(const struct preview *preview)
+{
+	const char *text = (const char *)preview->data;
+	/* A board's reset often puts a few wild bytes on the line. */
+	const size_t start = preview->size >= 128
+				     ? preview->size / 4
+				     : has_utf16_mark(preview->data, preview->size) * 2U;
+	size_t letters = 0, plain = 0, strange = 0;
+
+	if (has_frame(preview))
+		return true;
+	for (size_t at = start, length; at < preview->size; at += length) {
+		uint32_t character;
+
+		length = text_decode(text + at, preview->size - at, &character);
+		letters += (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
+		if (text_is_plain(character) ||
+		    (character && strchr("\t\n\r\x1B\x04", (int)(character & 0x7F)) &&
+		     character < ' '))
+			plain++;
+		else
+			strange += character != 0;
+	}
+	if (letters == 0 || strange * 25 > plain || plain * 3 < preview->size - start)
+		return false;
+	return !preview->is_paused || preview->is_all || preview->size >= 16 ||
+	       memchr(text, '\n', preview->size);
+}
+
+static void *console_open(const struct stages *stages)
+{
+	struct console_stream *stream = alloc_zeroed(1, sizeof(*stream));
+
+	stream->feed = stages->feed;
+	lines_init(&stream->lines, stages->feed, stages->console);
+	messages_init_framed(&stream->messages, stages);
+	return stream;
+}
+
+/* These give the bytes used; the rest waits for more. */
+
+static size_t take_utf16(struct console_stream *stream, const uint8_t *data, size_t size)
+{
+	const bool big_endian = stream->encoding == ENCODING_UTF16_BE;
+	struct buffer text = { 0 };
+
+	for (size_t at = 0; at + 1 < size; at += 2) {
+		const uint32_t unit = data[at + big_endian] | (uint32_t)data[at + !big_endian] << 8;
+
+		text_add_code_point(&text, (unit & 0xF800) == 0xD800 ? 0xFFFD : unit);
+	}
+	lines_feed(&stream->lines, text.data, text.size);
+	buffer_free(&text);
+	return size & ~(size_t)1;
+}
+
+static void take_frame(struct console_stream *stream, const uint8_t *frame)
+{
+	struct facts *facts = &stream->feed->facts;
+
+	if (!stream->has_frames && strcmp(facts->format, console_format.title) == 0)
+		text_copy(facts->format, sizeof(facts->format), "frames");
+	stream->has_frames = true;
+	messages_take(&stream->messages, frame[2], frame + FRAME_HEADER, frame[3]);
+}
+
+static size_t take_bytes(struct console_stream *stream, const uint8_t *data, size_t size,
+			 bool is_all)
+{
+	size_t at = 0;
+
+	while (at < size) {
+		const uint8_t *mark = memchr(data + at, FRAME_MARK_0, size - at);
+		const size_t text_size = mark ? (size_t)(mark - data) - at : size - at;
+
+		lines_feed(&stream->lines, data + at, text_size);
+		at += text_size;
+		if (!mark)
+			break;
+		const enum frame_state state = frame_check(mark, size - at);
+
+		if (state == FRAME_WHOLE) {
+			take_frame(stream, mark);
+			at += (size_t)FRAME_OVERHEAD + mark[3];
+			continue;
+		}
+		if (state == FRAME_INCOMPLETE && !is_all)
+			break;
+		if (state == FRAME_DAMAGED && stream->has_frames)
+			feed_damage(stream->feed, "a frame has a wrong checksum");
+		if (state != FRAME_ABSENT)
+			lines_pause(&stream->lines, PAUSE_GAP);
+		at++;
+	}
+	return at;
+}
+
+static size_t take(struct console_stream *stream, const uint8_t *data, size_t size, bool is_all)
+{
+	if (stream->encoding == ENCODING_UNDECIDED) {
+		if (size < 2 && !is_all)
+			return 0;
+		/* Without a mark, dropping the NULs reads UTF-16 well enough. */
+		stream->encoding = !has_utf16_mark(data, size) ? ENCODING_BYTES
+				   : data[0] == 0xFF           ? ENCODING_UTF16_LE
+							       : ENCODING_UTF16_BE;
+	}
+	return stream->encoding == ENCODING_BYTES ? take_bytes(stream, data, size, is_all)
+						  : take_utf16(stream, data, size);
+}
+
+static void console_feed(void *state, const uint8_t *data, size_t size)
+{
+	struct console_stream *stream = state;
+	struct buffer *pending = &stream->pending;
+
+	if (pending->size == 0) {
+		const size_t used = take(stream, data, size, false);
+
+		buffer_add(pending, data + used, size - used);
+	} else {
+		buffer_add(pending, data, size);
+		buffer_drop_front(pending, take(stream, pending->data, pending->size, false));
+	}
+}
+
+static void console_stream_pause(void *state, enum pause pause)
+{
+	struct console_stream *stream = state;
+
+	if (stream->pending.size > 0 && (pause == PAUSE_GAP || pause == PAUSE_END)) {
+		take(stream, stream->pending.data, stream->pending.size, true);
+		stream->pending.size = 0;
+	}
+	lines_pause(&stream->lines, pause);
+}
+
+static void console_close(void *state)
+{
+	struct console_stream *stream = state;
+
+	lines_free(&stream->lines);
+	buffer_free(&stream->pending);
+	free(stream);
+}
+
+const struct format console_format = { "console",    "console",    console_recognise,
+				       console_open, console_feed, console_stream_pause,
+				       console_close };

@@ -1,0 +1,49 @@
+/* The lines that firmware prints, and what each means. Private to the console parser. */
+#ifndef PMUTOP_DECODE_CONSOLE_GRAMMAR_H
+#define PMUTOP_DECODE_CONSOLE_GRAMMAR_H
+
+#include "src/decode/console/pattern.h"
+#include "src/decode/console/report.h"
+
+/* The running totals that EthosUMonitor's printf back end prints, with no header. */
+struct printed_totals {
+	uint64_t values[PMU_SLOTS_MAX];
+	bool restarted, differ; /* in the current sample; in any so far */
+	uint32_t suspect_samples;
+};
+
+struct console {
+	struct feed *feed;
+	struct report report;
+	struct report_context context;
+	struct operators operators;
+	struct printed_totals totals;
+	bool in_csv_table; /* TFLite Micro's events as CSV, not its totals per tag */
+	bool in_arena_table;
+	bool expects_more;
+	char *line; /* the one in hand */
+	bool line_has_end;
+};
+
+#define RULE_ARGUMENTS struct console *console, const struct rule *rule, const struct match *match
+
+struct rule {
+	const char *pattern;
+	/* False if the line does not mean that after all, and later rules should try. */
+	bool (*apply)(struct console *console, const struct rule *rule, const struct match *match);
+	const char *name; /* of the figure, scope or fault, where `apply` takes one */
+	double scale;
+};
+
+struct grammar {
+	const struct rule *rules;
+	size_t count;
+};
+
+extern const struct grammar report_grammar, context_grammar;
+
+/* Closes the open report and opens one of this dialect. */
+void console_open_report(struct console *console, enum dialect dialect, bool lacks_header);
+void console_close_report(struct console *console);
+
+#endif

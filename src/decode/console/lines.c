@@ -1,0 +1,106 @@
+#include "config.h"
+
+#include "src/decode/console/lines.h"
+
+#include "src/base/text.h"
+#include "src/decode/console/console.h"
+
+#define END_OF_TRANSMISSION 0x04
+#define ESCAPE 0x1B
+
+void lines_init(struct lines *lines, struct feed *feed, struct console *console)
+{
+	*lines = (struct lines){ .feed = feed, .console = console };
+}
+
+void lines_free(struct lines *lines)
+{
+	buffer_free(&lines->line);
+}
+
+/* Any ITM port may be offered as text, and many carry binary values. */
+static bool looks_like_text(struct lines *lines)
+{
+	const char *text = buffer_text(&lines->line);
+	const size_t size = lines->line.size;
+	size_t strange = 0;
+
+	for (size_t at = 0, length; lines->strange > 0 && at < size; at += length) {
+		uint32_t character;
+
+		length = text_decode(text + at, size - at, &character);
+		strange += !text_is_plain(character) && !strchr("\t\a\b\x1B", text[at]);
+	}
+	return size > 0 && strange * 4 < size;
+}
+
+static void show(struct lines *lines, bool is_partial)
+{
+	const char *text = buffer_text(&lines->line);
+	const struct line line = { text + (text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0),
+				   is_partial };
+
+	feed_send(lines->feed, &(struct event){ EVENT_LINE, feed_now(lines->feed), .line = &line });
+}
+
+static void end_line(struct lines *lines, bool has_end)
+{
+	if (looks_like_text(lines)) {
+		show(lines, false);
+		if (!lines->is_unreliable)
+			console_take_line(lines->console, buffer_text(&lines->line), has_end);
+	}
+	lines->line.size = lines->strange = 0;
+	lines->escape = ESCAPE_NONE;
+	lines->is_unreliable = lines->is_shown = false;
+}
+
+/* True if the byte belongs to a colour or cursor sequence. Other escapes are kept, and shown. */
+static bool skip_escape(struct lines *lines, uint8_t byte)
+{
+	const enum escape_state state = lines->escape;
+
+	lines->escape = ESCAPE_NONE;
+	if (state == ESCAPE_STARTED && byte == '[') {
+		lines->line.size--;
+		lines->escape = ESCAPE_CSI;
+		return true;
+	}
+	if (state == ESCAPE_CSI && byte >= 0x20 && byte <= 0x3F)
+		lines->escape = ESCAPE_CSI;
+	return state == ESCAPE_CSI && byte >= 0x20 && byte <= 0x7E;
+}
+
+void lines_feed(struct lines *lines, const uint8_t *data, size_t size)
+{
+	for (size_t at = 0; at < size; at++) {
+		const uint8_t byte = data[at];
+
+		if (byte == '\0' || byte == END_OF_TRANSMISSION ||
+		    (lines->escape != ESCAPE_NONE && skip_escape(lines, byte)))
+			continue;
+		if (byte == '\n' || byte == '\r') {
+			end_line(lines, true);
+		} else if (lines->line.size < LINE_SIZE_MAX) {
+			buffer_add_char(&lines->line, (char)byte);
+			lines->strange += byte < ' ' || byte > '~';
+			lines->escape = byte == ESCAPE ? ESCAPE_STARTED : ESCAPE_NONE;
+			lines->is_shown = false;
+		} else {
+			lines->is_unreliable = true;
+		}
+	}
+}
+
+void lines_pause(struct lines *lines, enum pause pause)
+{
+	if (pause == PAUSE_END) {
+		end_line(lines, false);
+	} else if (pause == PAUSE_GAP) {
+		lines->is_unreliable |= lines->line.size > 0;
+	} else if (!lines->is_shown && looks_like_text(lines)) {
+		lines->is_shown = true;
+		show(lines, true);
+		console_expect_more(lines->console);
+	}
+}

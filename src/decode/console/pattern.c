@@ -1,0 +1,115 @@
+#include "config.h"
+
+#include "src/decode/console/pattern.h"
+
+#include "src/base/alloc.h"
+#include "src/base/bytes.h"
+
+#include <string.h>
+
+struct position {
+	size_t number, word;
+};
+
+static bool is_digit(char character)
+{
+	return character >= '0' && character <= '9';
+}
+
+/* These give what follows the field, or NULL. */
+
+static const char *read_integer(const char *text, uint64_t base, uint64_t *value)
+{
+	const char *start = text += base == 16 && strncmp(text, "0x", 2) == 0 ? 2 : 0;
+
+	*value = 0;
+	for (int digit; (digit = hex_digit(*text)) >= 0 && (uint64_t)digit < base; text++)
+		if (__builtin_mul_overflow(*value, base, value) ||
+		    __builtin_add_overflow(*value, (uint64_t)digit, value))
+			return NULL;
+	return text > start ? text : NULL;
+}
+
+static const char *read_number(const char *text, char field, struct match *match, size_t index)
+{
+	text = read_integer(text, field == 'x' ? 16 : 10, &match->integers[index]);
+	if (!text)
+		return NULL;
+	match->numbers[index] = (double)match->integers[index];
+	if (text[0] != '.' || !is_digit(text[1]))
+		return text;
+	if (field != 'f')
+		return NULL;
+
+	double scale = 1;
+
+	for (text++; is_digit(*text); text++) {
+		if (scale < 1e15) {
+			match->numbers[index] = match->numbers[index] * 10 + (*text - '0');
+			scale *= 10;
+		}
+	}
+	match->numbers[index] /= scale;
+	return text;
+}
+
+static void keep_word(char word[MATCH_WORD_SIZE], const char *text, size_t length)
+{
+	while (length > 0 && text[length - 1] == ' ')
+		length--;
+	memcpy(word, text, length);
+	word[length] = '\0';
+}
+
+static bool match_here(const char *pattern, const char *text, struct match *match,
+		       struct position at)
+{
+	for (; text && *pattern; pattern++) {
+		if (*pattern == ' ') {
+			while (*text == ' ')
+				text++;
+		} else if (*pattern != '%' || *++pattern == '%') {
+			text = *text == *pattern ? text + 1 : NULL;
+		} else if (*pattern == '$') {
+			text = text[strspn(text, " ")] ? NULL : text;
+		} else if (*pattern == 'w') {
+			const size_t length = strcspn(text, " :,=");
+
+			if (length == 0 || length >= MATCH_WORD_SIZE)
+				return false;
+			keep_word(match->words[at.word++], text, length);
+			text += length;
+		} else if (*pattern == 't') {
+			const struct position next = { at.number, at.word + 1 };
+
+			for (size_t length = 1; length < MATCH_WORD_SIZE && text[length - 1];
+			     length++) {
+				if (match_here(pattern + 1, text + length, match, next)) {
+					keep_word(match->words[at.word], text, length);
+					return true;
+				}
+			}
+			return false;
+		} else {
+			text = read_number(text, *pattern, match, at.number);
+			match->last_number = text ? match->numbers[at.number++] : 0;
+		}
+	}
+	match->rest = text;
+	return text != NULL;
+}
+
+bool pattern_starts(const char *pattern, const char *text, struct match *match)
+{
+	match->start = text;
+	return match_here(pattern, text, match, (struct position){ 0 });
+}
+
+bool pattern_find(const char *pattern, const char *line, struct match *match)
+{
+	for (const char *at = line; (at = strchr(at, pattern[0])); at++)
+		if ((at[1] == pattern[1] || pattern[1] == ' ' || pattern[1] == '%') &&
+		    pattern_starts(pattern, at, match))
+			return true;
+	return false;
+}

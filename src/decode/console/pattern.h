@@ -1,0 +1,33 @@
+/*
+ * Searches a line for a pattern. A blank stands for any run of blanks, or for none; and
+ *   %u  an unsigned decimal        %x  hexadecimal, after an optional 0x
+ *   %f  a decimal, with or without a point
+ *   %w  a word: no blanks, colons, commas or equals signs
+ *   %t  text, as little as lets the rest match
+ *   %$  the end of the line        %%  a percent sign
+ */
+#ifndef PMUTOP_DECODE_CONSOLE_PATTERN_H
+#define PMUTOP_DECODE_CONSOLE_PATTERN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MATCH_NUMBERS_MAX 4
+#define MATCH_WORDS_MAX 2
+#define MATCH_WORD_SIZE 512
+
+struct match {
+	const char *start, *rest; /* in the line: where the match begins, and what follows it */
+	uint64_t integers[MATCH_NUMBERS_MAX]; /* of %u and %x */
+	double numbers[MATCH_NUMBERS_MAX];    /* the same, and %f, at the same index */
+	double last_number;
+	char words[MATCH_WORDS_MAX][MATCH_WORD_SIZE];
+};
+
+/* The pattern begins with plain text. Tabs in the line must have been made blanks. */
+bool pattern_find(const char *pattern, const char *line, struct match *match);
+/* The same, but only at the start of `text`; this pattern may begin with anything. */
+bool pattern_starts(const char *pattern, const char *text, struct match *match);
+
+#endif

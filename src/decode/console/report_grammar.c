@@ -1,0 +1,538 @@
+/* The lines that reports and operator listings are made of. */
+#include "config.h"
+
+#include "src/decode/console/grammar.h"
+
+#include "src/base/text.h"
+
+#include <stdlib.h>
+
+/* The monitor's bug shows once this many samples in a row have all counters equal. */
+#define SUSPECT_SAMPLES 3
+
+static bool is_blank(const char *text)
+{
+	return text[strspn(text, " ")] == '\0';
+}
+
+static const struct counter *cpu_cycles(struct console *console)
+{
+	return feed_counter(console->feed, COUNTER_COUNT, "cpu", "cpu_cycles", "cycles");
+}
+
+/* The word before a match, such as an operator's tag. False if there is none. */
+static bool word_before(const struct console *console, const struct match *match,
+			char word[OPERATOR_TAG_SIZE])
+{
+	const char *end = match->start, *start;
+
+	while (end > console->line && (end[-1] == ' ' || end[-1] == ':'))
+		end--;
+	for (start = end; start > console->line && start[-1] != ' ' && start[-1] != ']';)
+		start--;
+	start += strncmp(start, "\xEF\xBB\xBF", 3) == 0 && end - start > 3 ? 3 : 0;
+	text_copy(word, MIN((size_t)(end - start) + 1, OPERATOR_TAG_SIZE), start);
+	return word[0] != '\0';
+}
+
+/* Evaluation Kit */
+
+static bool kit_header(RULE_ARGUMENTS)
+{
+	struct report *report = &console->report;
+	const bool is_inference = text_contains_nocase(match->words[0], "inference");
+
+	(void)rule;
+	/* Alif prints an inference's time first, and its report after that. */
+	if (report->dialect == DIALECT_TIMING && report->value_count == 0 && is_inference)
+		report->dialect = DIALECT_KIT;
+	else
+		console_open_report(console, DIALECT_KIT, false);
+	report->is_other_profile = !is_inference;
+	return true;
+}
+
+static bool in_kit_report(const struct console *console)
+{
+	return console->report.dialect == DIALECT_KIT ||
+	       console->report.dialect == DIALECT_KIT_21_03;
+}
+
+static bool kit_samples(RULE_ARGUMENTS)
+{
+	(void)rule;
+	if (!in_kit_report(console))
+		return false;
+	console->report.runs = MAX(match->integers[0], 1);
+	return true;
+}
+
+/* Reads "N", or "total / mean / min / max". False if the line was cut. */
+static bool kit_figure(const struct console *console, const char *text, uint64_t *value,
+		       bool *is_sum)
+{
+	struct match figure;
+
+	*is_sum = pattern_starts(" %u / %f / %f / %f", text, &figure);
+	if (!*is_sum && (console->report.runs > 1 || !pattern_starts(" %u", text, &figure) ||
+			 !(is_blank(figure.rest) || strstr(figure.rest, "(approx)"))))
+		return false;
+	*value = figure.integers[0];
+	return true;
+}
+
+static void kit_add(struct console *console, const char *word, uint64_t value, bool is_sum)
+{
+	static const char *const aliases[][2] = {
+		{ "ACTIVE", "NPU_ACTIVE" },
+		{ "IDLE", "NPU_IDLE" },
+		{ "TOTAL", "cycles" },
+		{ "total", "cycles" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(aliases); i++)
+		word = strcmp(word, aliases[i][0]) == 0 ? aliases[i][1] : word;
+
+	const struct counter *counter = report_event_counter(&console->context, word);
+
+	if (!in_kit_report(console) || (counter && report_find(&console->report, counter->name)))
+		console_open_report(console, DIALECT_KIT, true);
+	report_add(&console->report, counter, value, is_sum);
+}
+
+static bool is_kit_counter(const char *word)
+{
+	return strcmp(word, "total") == 0 ||
+	       (word[0] >= 'A' &&
+		word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '\0');
+}
+
+static bool is_kit_unit(const char *word)
+{
+	return strcmp(word, "cycles") == 0 || strcmp(word, "beats") == 0 ||
+	       strcmp(word, "events") == 0 || strcmp(word, "transactions") == 0;
+}
+
+static bool kit_unit_last(RULE_ARGUMENTS)
+{
+	(void)rule;
+	if (!is_kit_counter(match->words[0]) || !is_kit_unit(match->words[1]))
+		return false;
+	kit_add(console, match->words[0], match->integers[0], false);
+	return true;
+}
+
+static bool kit_unit_first(RULE_ARGUMENTS)
+{
+	uint64_t value;
+	bool is_sum;
+
+	(void)rule;
+	if (!is_kit_counter(match->words[0]) || !is_kit_unit(match->words[1]) ||
+	    !kit_figure(console, match->rest, &value, &is_sum))
+		return false;
+	kit_add(console, match->words[0], value, is_sum);
+	return true;
+}
+
+static bool kit_21_03(RULE_ARGUMENTS)
+{
+	uint64_t value;
+	bool is_sum;
+
+	if (!kit_figure(console, match->rest, &value, &is_sum))
+		return false;
+	kit_add(console, rule->name, value, is_sum);
+	console->report.dialect = DIALECT_KIT_21_03;
+	return true;
+}
+
+static bool kit_cpu_total(RULE_ARGUMENTS)
+{
+	uint64_t value = match->integers[0];
+	bool is_sum = false;
+
+	if (!in_kit_report(console) ||
+	    (rule->scale == 0 && !kit_figure(console, match->rest, &value, &is_sum)))
+		return false;
+	report_add(&console->report, cpu_cycles(console), value, is_sum);
+	return true;
+}
+
+static bool kit_time(RULE_ARGUMENTS)
+{
+	uint64_t milliseconds = match->integers[0];
+	bool is_sum = false;
+
+	if (!in_kit_report(console) ||
+	    (rule->scale == 0 && !kit_figure(console, match->rest, &milliseconds, &is_sum)))
+		return false;
+	console->report.seconds =
+		(double)milliseconds / 1e3 / (is_sum ? (double)console->report.runs : 1);
+	return true;
+}
+
+/* ExecuTorch, Zephyr and the core platform */
+
+static bool is_per_inference_sum(const struct match *match)
+{
+	return strstr(match->rest, "per inference)") != NULL;
+}
+
+/* Once a report prints sums, a line without their suffix was cut. */
+static bool is_whole_figure(const struct console *console, const struct match *match)
+{
+	const struct report_value *cycles = report_find(&console->report, "cycles");
+
+	return is_per_inference_sum(match) ||
+	       (is_blank(match->rest) && !(cycles && cycles->is_sum));
+}
+
+static bool executorch_header(RULE_ARGUMENTS)
+{
+	(void)rule;
+	console_open_report(console, DIALECT_EXECUTORCH, false);
+	console->report.stated_runs = MAX(match->integers[0], 1);
+	return true;
+}
+
+/* Before August 2025 the header counts command streams, not inferences: only sums show which. */
+static bool note_sum(struct console *console, const struct match *match)
+{
+	const bool is_sum = is_per_inference_sum(match);
+	struct match suffix;
+
+	if (is_sum && console->report.stated_runs > 0)
+		console->report.runs = console->report.stated_runs;
+	else if (is_sum && pattern_find("(%f per inference)", match->rest, &suffix) &&
+		 suffix.numbers[0] >= 1)
+		console->report.runs =
+			(uint64_t)MIN(MAX(match->last_number / suffix.numbers[0] + 0.5, 1), 1e15);
+	return is_sum;
+}
+
+static bool operators_header(RULE_ARGUMENTS)
+{
+	const struct report *report = &console->report;
+
+	(void)rule, (void)match;
+	if (report->dialect != DIALECT_EXECUTORCH || report->value_count > 0)
+		console_open_report(console, DIALECT_CORE_PLATFORM, false);
+	return true;
+}
+
+static void enter_operator_report(struct console *console)
+{
+	if (console->report.dialect != DIALECT_EXECUTORCH &&
+	    console->report.dialect != DIALECT_CORE_PLATFORM)
+		console_open_report(console, DIALECT_CORE_PLATFORM, true);
+}
+
+static bool operator_cycles(RULE_ARGUMENTS)
+{
+	struct report *report = &console->report;
+	struct operator_line line = { .ticks = match->numbers[0] };
+
+	(void)rule;
+	if (!word_before(console, match, line.tag))
+		return false;
+	enter_operator_report(console);
+	/* For some weeks in 2021 the NPU's counters came first, and this was its cycle counter. */
+	if (report->slots_seen && strcmp(line.tag, NPU_OPERATOR_TAG) == 0) {
+		report_add(report, feed_npu_counter(console->feed, "cycles"), match->integers[0],
+			   false);
+		return true;
+	}
+	if (note_sum(console, match))
+		line.ticks /= (double)report->runs;
+	if (report->operator_count < OPERATORS_MAX)
+		*APPEND(report->operators, report->operator_count) = line;
+	return true;
+}
+
+static bool inference_runtime(RULE_ARGUMENTS)
+{
+	(void)rule;
+	enter_operator_report(console);
+	if (match->integers[0] > 0) /* 0 means that the CPU's PMU is off */
+		report_add(&console->report, cpu_cycles(console), match->integers[0],
+			   note_sum(console, match));
+	if (console->report.dialect != DIALECT_CORE_PLATFORM)
+		return true;
+	/* ExecuTorch goes on after this line, also where its header was missed. */
+	if (strstr(console->line, "executorch:") || is_per_inference_sum(match)) {
+		console->report.dialect = DIALECT_EXECUTORCH;
+	} else {
+		console->report.lacks_header = true;
+		console_close_report(console);
+	}
+	return true;
+}
+
+static bool pmu_header(RULE_ARGUMENTS)
+{
+	struct report *report = &console->report;
+
+	(void)rule, (void)match;
+	if (report->dialect != DIALECT_EXECUTORCH || report_find(report, "cycles"))
+		console_open_report(console, DIALECT_PMU_REPORT, false);
+	return true;
+}
+
+static bool pmu_cycles(RULE_ARGUMENTS)
+{
+	struct report *report = &console->report;
+
+	(void)rule;
+	if ((report->dialect != DIALECT_EXECUTORCH && report->dialect != DIALECT_PMU_REPORT) ||
+	    report_find(report, "cycles"))
+		console_open_report(console, DIALECT_PMU_REPORT, true);
+	if (is_whole_figure(console, match))
+		report_add(report, feed_npu_counter(console->feed, "cycles"), match->integers[0],
+			   note_sum(console, match));
+	return true;
+}
+
+static void take_printed_total(struct console *console, size_t slot, uint64_t value)
+{
+	struct printed_totals *totals = &console->totals;
+	const bool fell = value < totals->values[slot];
+
+	totals->restarted = fell || (slot > 0 && totals->restarted);
+	totals->differ |= slot > 0 && value != totals->values[0];
+	if (slot == 3 && value > 0 && !totals->differ &&
+	    ++totals->suspect_samples == SUSPECT_SAMPLES)
+		feed_warn_once(
+			console->feed,
+			"all counters print the same value: EthosUMonitor's printf back end reads "
+			"counter 0 for each; trust only cntr0, or use its Event Recorder back end");
+	feed_count(console->feed, report_slot_counter(NULL, &console->context, slot),
+		   feed_now(console->feed), value,
+		   totals->restarted ? value : value - totals->values[slot]);
+	totals->values[slot] = value;
+}
+
+static bool pmu_counter(RULE_ARGUMENTS)
+{
+	struct report *report = &console->report;
+	const size_t slot = (size_t)MIN(match->integers[0], PMU_SLOTS_MAX);
+	char tag[OPERATOR_TAG_SIZE];
+
+	(void)rule;
+	if (slot == PMU_SLOTS_MAX || !is_whole_figure(console, match))
+		return false;
+	if (word_before(console, match, tag) && strcmp(tag, NPU_OPERATOR_TAG) == 0) {
+		enter_operator_report(console);
+	} else if ((report->dialect != DIALECT_EXECUTORCH &&
+		    report->dialect != DIALECT_PMU_REPORT) ||
+		   report->slots_seen >> slot & 1) {
+		console_close_report(console);
+		take_printed_total(console, slot, match->integers[1]);
+		return true;
+	}
+	report->slots[slot] =
+		(struct report_value){ NULL, match->integers[1], note_sum(console, match) };
+	report->slots_seen |= 1U << slot;
+	report->has_executorch_prefix = strstr(console->line, "executorch:") != NULL;
+	if (report->slots_seen == 0xFF && report->dialect == DIALECT_PMU_REPORT &&
+	    !report->has_executorch_prefix)
+		console_close_report(console);
+	return true;
+}
+
+static bool pmu_legend(RULE_ARGUMENTS)
+{
+	char names[MATCH_WORD_SIZE], *rest = names;
+
+	(void)rule;
+	if (!console->report.slots_seen)
+		return false;
+	text_copy(names, sizeof(names), match->words[0]);
+	for (size_t slot = 0; rest && slot < PMU_SLOTS_MAX; slot++)
+		text_copy(console->report.legend[slot], EVENT_NAME_SIZE,
+			  text_trim(text_next_field(&rest, ',')));
+	console_close_report(console);
+	return true;
+}
+
+/* NXP i.MX 93 */
+
+static bool nxp_counters(RULE_ARGUMENTS)
+{
+	struct report *report = &console->report;
+	struct match value = { .rest = match->words[0] };
+
+	(void)rule;
+	console_open_report(console, DIALECT_NXP, false);
+	for (size_t slot = 0; slot < PMU_SLOTS_MAX && pattern_starts(" %u", value.rest, &value);
+	     slot++) {
+		report->slots[slot].printed = value.integers[0];
+		report->slots_seen |= 1U << slot;
+	}
+	return true;
+}
+
+static bool nxp_cycles(RULE_ARGUMENTS)
+{
+	(void)rule;
+	if (console->report.dialect != DIALECT_NXP)
+		console_open_report(console, DIALECT_NXP, false);
+	report_add(&console->report, feed_npu_counter(console->feed, "cycles"), match->integers[0],
+		   false);
+	console_close_report(console);
+	return true;
+}
+
+/* Vendors' timing lines */
+
+static bool timing(RULE_ARGUMENTS)
+{
+	console_open_report(console, DIALECT_TIMING, false);
+	console->report.seconds = match->last_number * rule->scale;
+	if (!rule->name) /* else a report on the same inference may follow */
+		console_close_report(console);
+	return true;
+}
+
+static bool himax_ticks(RULE_ARGUMENTS)
+{
+	(void)rule;
+	if (strstr(match->words[0], "uint8toint8") || strstr(match->words[0], "post_processing"))
+		return false;
+	console_open_report(console, DIALECT_TIMING, false);
+	report_add(&console->report, cpu_cycles(console), match->integers[0], false);
+	console_close_report(console);
+	return true;
+}
+
+/* Means over all frames so far, first the CPU's and then the NPU's. */
+static bool infineon_profile(RULE_ARGUMENTS)
+{
+	const bool is_npu = strcmp(rule->name, "npu") == 0;
+	struct report *report = &console->report;
+	const double cycles = MIN(match->numbers[0] + 0.5, 1e18);
+	struct match clock;
+
+	if (!is_npu || report->dialect != DIALECT_TIMING || report->value_count == 0)
+		console_open_report(console, DIALECT_TIMING, false);
+	report_add(report, is_npu ? feed_npu_counter(console->feed, "cycles") : cpu_cycles(console),
+		   (uint64_t)cycles, false);
+	if (!is_npu)
+		return true;
+	if (pattern_find("npu_freq_Mhz=%u", match->rest, &clock) &&
+	    console->feed->setup->npu_hz == 0 && console->line_has_end)
+		console->feed->facts.npu_hz = clock.numbers[0] * 1e6;
+	console_close_report(console);
+	return true;
+}
+
+/* Figures that belong to no one inference are levels. */
+static bool stage_level(RULE_ARGUMENTS)
+{
+	feed_level(console->feed,
+		   feed_counter(console->feed, COUNTER_LEVEL, "stage", rule->name,
+				rule->scale > 0 ? "cycles" : "inferences/s"),
+		   feed_now(console->feed), match->integers[0]);
+	return true;
+}
+
+/* TFLite Micro */
+
+static bool tflm_event(RULE_ARGUMENTS)
+{
+	char tag[OPERATOR_TAG_SIZE];
+
+	(void)rule;
+	if (!word_before(console, match, tag))
+		return false;
+	operators_add(&console->operators, console->feed, tag, match->numbers[0]);
+	return true;
+}
+
+/* Ticks are 32 bits, and printed with %d in some releases. */
+static bool tflm_negative_event(RULE_ARGUMENTS)
+{
+	struct match wrapped = *match;
+
+	wrapped.numbers[0] = (uint32_t)(0 - match->integers[0]);
+	return tflm_event(console, rule, &wrapped);
+}
+
+static bool tflm_table(RULE_ARGUMENTS)
+{
+	(void)match;
+	console->in_csv_table = rule->scale > 0;
+	operators_break(&console->operators);
+	return true;
+}
+
+static bool tflm_csv_event(RULE_ARGUMENTS)
+{
+	const char *index = match->start;
+
+	while (index > console->line && index[-1] >= '0' && index[-1] <= '9')
+		index--;
+	if (!console->in_csv_table || index == match->start)
+		return false;
+	operators_add(&console->operators, console->feed, match->words[0],
+		      rule->scale < 0 ? (uint32_t)(0 - match->integers[0]) : match->numbers[0]);
+	return true;
+}
+
+/* The first that fits wins. A scale of 1 on a kit rule means that the pattern took the figure. */
+static const struct rule rules[] = {
+	{ "Profile for %t:%$", kit_header, NULL, 0 },
+	{ "Number of samples: %u", kit_samples, NULL, 0 },
+	{ "Samples: %u", kit_samples, NULL, 0 },
+	{ "Active NPU cycles:", kit_21_03, "ACTIVE", 0 },
+	{ "Idle NPU cycles:", kit_21_03, "IDLE", 0 },
+	{ "NPU Inferences : %u", executorch_header, NULL, 0 },
+	{ "NPU %w: %u %w", kit_unit_last, NULL, 0 },
+	{ "NPU %w %w:", kit_unit_first, NULL, 0 },
+	{ "CPU TOTAL: %u cycles", kit_cpu_total, NULL, 1 },
+	{ "CPU TOTAL cycles:", kit_cpu_total, NULL, 0 },
+	{ "DURATION: %u milliseconds", kit_time, NULL, 1 },
+	{ "DURATION: %u ms", kit_time, NULL, 1 },
+	{ "Time: %u ms", kit_time, NULL, 1 },
+	{ "Time: %u milliseconds", kit_time, NULL, 1 },
+	{ "DURATION milliseconds:", kit_time, NULL, 0 },
+	{ "DURATION ms:", kit_time, NULL, 0 },
+	{ "Time milliseconds:", kit_time, NULL, 0 },
+	{ "Time in ms:", kit_time, NULL, 0 },
+	{ "Time ms:", kit_time, NULL, 0 },
+
+	{ "Profiler report, CPU cycles per operator:", operators_header, NULL, 0 },
+	{ "cycle_cnt : %u cycles", operator_cycles, NULL, 0 },
+	{ "Inference runtime: %u CPU cycles", inference_runtime, NULL, 0 },
+	{ "Ethos-U PMU report:", pmu_header, NULL, 0 },
+	{ "ethosu_pmu_cycle_cntr : %u", pmu_cycles, NULL, 0 },
+	{ "ethosu_pmu_cntr%u : %u", pmu_counter, NULL, 0 },
+	{ "Ethos-U PMU Events: [%t]", pmu_legend, NULL, 0 },
+
+	{ "PMUs : [ %t]", nxp_counters, NULL, 0 },
+	{ "Cycle counter: %u%$", nxp_cycles, NULL, 0 },
+	{ "cycle counter: %u%$", nxp_cycles, NULL, 0 },
+
+	{ "Inference time = %f ms", timing, "Alif", 1e-3 },
+	{ "AI inference time : %f ms", timing, NULL, 1e-3 },
+	{ "Predictions (DSP: %f ms., Classification: %f ms", timing, NULL, 1e-3 },
+	{ "Timing: DSP %f %w, inference %f ms", timing, NULL, 1e-3 },
+	{ "Timing: DSP %f %w, inference %f us", timing, NULL, 1e-6 },
+	{ "Tick for Invoke%t[%u]", himax_ticks, NULL, 0 },
+	{ "avg_cpu_cyc= %f ,", infineon_profile, "cpu", 0 },
+	{ "avg_npu_cyc= %f ,", infineon_profile, "npu", 0 },
+	{ "resize cycles %u%$", stage_level, "resize", 1 },
+	{ "quantize cycles %u%$", stage_level, "quantize", 1 },
+	{ "post processing cycles %u%$", stage_level, "post_processing", 1 },
+	{ "Total inference rate: %u", stage_level, "total_rate", 0 },
+	{ "Model inference rate: %u inf", stage_level, "model_rate", 0 },
+
+	{ "took %u ticks", tflm_event, NULL, 0 },
+	{ "took -%u ticks", tflm_negative_event, NULL, 0 },
+	{ "\"Event\",\"Tag\",\"Ticks\"", tflm_table, NULL, 1 },
+	{ "\"Unique Tag\"", tflm_table, NULL, 0 },
+	{ ",%w,%u%$", tflm_csv_event, NULL, 1 },
+	{ ",%w,-%u%$", tflm_csv_event, NULL, -1 },
+};
+
+const struct grammar report_grammar = { rules, COUNT_OF(rules) };

@@ -1,0 +1,31 @@
+/* Joins ring records into events. An interrupt's records may lie between those of one event. */
+#ifndef PMUTOP_DECODE_EVR_ASSEMBLER_H
+#define PMUTOP_DECODE_EVR_ASSEMBLER_H
+
+#include "src/decode/evr/recorder.h"
+#include "src/wire/ring_record.h"
+
+#define RECORD_CONTEXTS 8
+
+struct partial_event {
+	uint32_t timestamp;
+	uint16_t id, size; /* size is 0 while the context is free */
+	bool in_interrupt;
+	uint8_t payload[RECORD_PAYLOAD_MAX];
+};
+
+struct assembler {
+	struct feed *feed;
+	struct recorder *recorder;
+	uint8_t stream;       /* for recorder_claim() */
+	bool has_records;     /* it claimed the recorder */
+	bool expects_orphans; /* the start of an event may lie before the join or in a gap */
+	struct partial_event partial[RECORD_CONTEXTS];
+};
+
+void assembler_init(struct assembler *assembler, const struct stages *stages, uint8_t stream);
+void assembler_take(struct assembler *assembler, const struct ring_record *record);
+/* Records were lost here. The caller counts that. */
+void assembler_gap(struct assembler *assembler);
+
+#endif

@@ -1,0 +1,164 @@
+#include "config.h"
+
+#include "src/decode/evr/heap_events.h"
+
+#include "src/base/bytes.h"
+
+enum heap_event_id {
+	RTX_MEMORY_INIT = 0xF000,  /* pool, size, 1 if it worked, 0 */
+	RTX_MEMORY_ALLOC = 0xF001, /* pool, requested size, type, block */
+	RTX_MEMORY_FREE = 0xF002,  /* pool, block, 1 if it worked, 0 */
+	FREERTOS_SETUP = 0xF0FF,
+	FREERTOS_MALLOC = 0xF400, /* block, size */
+	FREERTOS_FREE = 0xF401,   /* block, size or 0 */
+};
+
+#define RTX_POOL_OVERHEAD 16
+#define RTX_BLOCK_HEADER 8
+
+void heap_events_init(struct heap_events *heaps, struct feed *feed)
+{
+	*heaps = (struct heap_events){ .feed = feed, .rtos = feed->setup->rtos };
+}
+
+void heap_events_free(struct heap_events *heaps)
+{
+	map_free(&heaps->cost_of_block);
+}
+
+static struct heap_pool *pool_of(struct heap_events *heaps, uint32_t allocator, uint32_t identity)
+{
+	for (size_t i = 0; i < heaps->pool_count; i++)
+		if (heaps->pools[i].report.allocator == allocator &&
+		    heaps->pools[i].report.identity == identity)
+			return &heaps->pools[i];
+	if (heaps->pool_count == HEAP_POOLS_MAX)
+		return NULL;
+	heaps->pools[heaps->pool_count] = (struct heap_pool){
+		.report = { allocator, identity, 0, 0, MESSAGE_UNKNOWN },
+		.is_exact = allocator == ALLOCATOR_FREERTOS && heaps->saw_everything,
+	};
+	return &heaps->pools[heaps->pool_count++];
+}
+
+static void publish(struct heap_events *heaps, struct heap_pool *pool, int64_t time_ns)
+{
+	pool->report.peak = MAX(pool->report.peak, pool->report.used);
+	if (pool->is_read_directly)
+		return;
+	if (pool->is_exact)
+		feed_heap(heaps->feed, time_ns, &pool->report);
+	else
+		feed_warn_once(heaps->feed,
+			       "heap events were missed, so the heap in use is unknown until the "
+			       "target restarts; a probe with --elf reads it at any time");
+}
+
+static void allocate(struct heap_events *heaps, struct heap_pool *pool, uint32_t block,
+		     uint32_t cost, int64_t time_ns)
+{
+	if (!pool)
+		return;
+	if (block == 0) {
+		feed_count(
+			heaps->feed,
+			feed_heap_counter(heaps->feed, &pool->report, COUNTER_COUNT, "heap_failed"),
+			time_ns, ++pool->failures, 1);
+		return;
+	}
+	if (heaps->cost_of_block.count < HEAP_BLOCKS_MAX)
+		map_put(&heaps->cost_of_block, block, cost);
+	else
+		pool->is_exact = false;
+	pool->report.used += cost;
+	publish(heaps, pool, time_ns);
+}
+
+static void release(struct heap_events *heaps, struct heap_pool *pool, uint32_t block,
+		    int64_t time_ns)
+{
+	uint64_t cost = 0;
+
+	if (!pool || block == 0)
+		return;
+	if (!map_get(&heaps->cost_of_block, block, &cost))
+		pool->is_exact = false;
+	map_remove(&heaps->cost_of_block, block);
+	pool->report.used -= (uint32_t)cost;
+	publish(heaps, pool, time_ns);
+}
+
+static void take_rtx(struct heap_events *heaps, uint16_t id, const uint32_t values[4],
+		     int64_t time_ns)
+{
+	if (id == RTX_MEMORY_INIT && values[0] && values[1] > RTX_POOL_OVERHEAD && values[2] == 1 &&
+	    values[3] == 0) {
+		struct heap_pool *pool = pool_of(heaps, ALLOCATOR_RTX5, values[0]);
+
+		heaps->rtos = RTOS_RTX5;
+		if (!pool)
+			return;
+		pool->report.used = pool->report.peak = RTX_POOL_OVERHEAD;
+		pool->report.size = values[1];
+		pool->is_exact = true;
+		publish(heaps, pool, time_ns);
+	} else if (heaps->rtos == RTOS_RTX5 && id == RTX_MEMORY_ALLOC) {
+		allocate(heaps, pool_of(heaps, ALLOCATOR_RTX5, values[0]), values[3],
+			 (values[1] + RTX_BLOCK_HEADER + 7) & ~7U, time_ns);
+	} else if (heaps->rtos == RTOS_RTX5 && id == RTX_MEMORY_FREE && values[2] == 1) {
+		release(heaps, pool_of(heaps, ALLOCATOR_RTX5, values[0]), values[1], time_ns);
+	}
+}
+
+void heap_events_take(struct heap_events *heaps, const struct record *record, int64_t time_ns)
+{
+	uint32_t values[4] = { 0 };
+
+	for (size_t i = 0; i < MIN(record->size / 4U, COUNT_OF(values)); i++)
+		values[i] = load_le32(record->payload + 4 * i);
+	if (record->id == FREERTOS_SETUP && heaps->rtos == RTOS_UNKNOWN)
+		heaps->rtos = RTOS_FREERTOS;
+	if (record->size == 16 && heaps->rtos != RTOS_FREERTOS)
+		take_rtx(heaps, record->id, values, time_ns);
+	if (record->size != 8 || (record->id != FREERTOS_MALLOC && record->id != FREERTOS_FREE))
+		return;
+	if (heaps->rtos == RTOS_UNKNOWN) {
+		heaps->saw_everything = false;
+		feed_warn_once(heaps->feed, "events 0xF400 and 0xF401 are the heap's only under "
+					    "FreeRTOS; if that is the RTOS, give --rtos freertos");
+	} else if (heaps->rtos == RTOS_FREERTOS && record->id == FREERTOS_MALLOC) {
+		allocate(heaps, pool_of(heaps, ALLOCATOR_FREERTOS, 0), values[0], values[1],
+			 time_ns);
+	} else if (heaps->rtos == RTOS_FREERTOS) {
+		release(heaps, pool_of(heaps, ALLOCATOR_FREERTOS, 0), values[0], time_ns);
+	}
+}
+
+void heap_events_boot(struct heap_events *heaps)
+{
+	heaps->saw_everything = true;
+	map_free(&heaps->cost_of_block);
+	for (size_t i = 0; i < heaps->pool_count; i++) {
+		struct heap_pool *pool = &heaps->pools[i];
+
+		pool->report.used = pool->report.peak = 0;
+		pool->is_exact = pool->report.allocator == ALLOCATOR_FREERTOS;
+	}
+}
+
+void heap_events_gap(struct heap_events *heaps)
+{
+	heaps->saw_everything = false;
+	for (size_t i = 0; i < heaps->pool_count; i++)
+		heaps->pools[i].is_exact = false;
+}
+
+void heap_events_yield(struct heap_events *heaps, const struct heap_report *report)
+{
+	if (report->allocator != ALLOCATOR_FREERTOS && report->allocator != ALLOCATOR_RTX5)
+		return;
+	struct heap_pool *pool = pool_of(heaps, report->allocator, report->identity);
+
+	if (pool)
+		pool->is_read_directly = true;
+}

@@ -1,0 +1,325 @@
+#include "config.h"
+
+#include "src/decode/feed.h"
+
+#include "src/base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct feed_counter {
+	struct counter counter;
+	int64_t sampled_at_ns;
+	uint32_t gap_count; /* the feed's, at that sample */
+};
+
+void feed_init(struct feed *feed, const struct setup *setup, struct sink sink)
+{
+	*feed = (struct feed){
+		.setup = setup,
+		.sink = sink,
+		.host_ns = TIME_UNKNOWN,
+		.target_ns = TIME_UNKNOWN,
+		.target_seen_at_ns = TIME_UNKNOWN,
+	};
+	feed->facts.npu = setup->npu.product;
+	feed->facts.macs = setup->npu.macs;
+	feed->facts.clock_hz = setup->clock_hz;
+	feed->facts.npu_hz = setup->npu_hz;
+	feed->facts.is_simulated = setup->is_simulated;
+	memcpy(feed->facts.peak_bytes_per_s, setup->peak_bytes_per_s,
+	       sizeof(setup->peak_bytes_per_s));
+	text_copy(feed->facts.origin, sizeof(feed->facts.origin), setup->origin);
+}
+
+void feed_free(struct feed *feed)
+{
+	for (size_t i = 0; i < feed->counter_count; i++)
+		free(feed->counters[i]);
+	for (size_t i = 0; i < feed->layer_count; i++)
+		free(feed->layers[i]);
+	free(feed->counters);
+	free(feed->layers);
+	map_free(&feed->counter_of_name);
+	map_free(&feed->layer_of_name);
+	map_free(&feed->notes_sent);
+}
+
+int64_t feed_now_within(const struct feed *feed, int64_t slack_ns)
+{
+	if (feed->target_ns == TIME_UNKNOWN)
+		return feed->host_ns;
+	if (feed->host_ns == TIME_UNKNOWN || feed->target_seen_at_ns == TIME_UNKNOWN)
+		return feed->target_ns;
+	const int64_t since = feed->host_ns - feed->target_seen_at_ns;
+
+	return MIN(feed->target_ns + (since > slack_ns ? since : 0), TIME_MAX);
+}
+
+int64_t feed_now(const struct feed *feed)
+{
+	return feed_now_within(feed, NS_PER_S);
+}
+
+/* Allocates `size` bytes with copies of the strings behind them, and points each at its copy. */
+static void *with_strings(size_t size, const char **const strings[], size_t count)
+{
+	size_t total = size;
+
+	for (size_t i = 0; i < count; i++) {
+		*strings[i] = *strings[i] ? *strings[i] : "";
+		total += strnlen(*strings[i], NAME_SIZE_MAX - 1) + 1;
+	}
+	char *block = alloc_zeroed(1, total), *at = block + size;
+
+	for (size_t i = 0; i < count; i++) {
+		const size_t room = strnlen(*strings[i], NAME_SIZE_MAX - 1) + 1;
+
+		text_copy(at, room, *strings[i]);
+		*strings[i] = at;
+		at += room;
+	}
+	return block;
+}
+
+const struct counter *feed_declare(struct feed *feed, const struct counter *wanted)
+{
+	const uint64_t key = map_hash_text(map_hash_text(0, wanted->scope), wanted->name);
+	uint64_t id;
+
+	if (map_get(&feed->counter_of_name, key, &id))
+		return &feed->counters[id]->counter;
+	if (feed->counter_count == COUNTER_COUNT_MAX) {
+		feed_warn_once(feed, "more than the limit of %d metrics: later ones are left out",
+			       COUNTER_COUNT_MAX);
+		return NULL;
+	}
+	struct counter counter = *wanted;
+	const char **const strings[] = { &counter.scope,        &counter.name,
+					 &counter.unit,         &counter.description,
+					 &counter.device,       &counter.counter_set,
+					 &counter.interpolation };
+	struct feed_counter *entry = with_strings(sizeof(*entry), strings, COUNT_OF(strings));
+
+	counter.id = (uint32_t)feed->counter_count;
+	counter.multiplier = wanted->multiplier != 0 ? wanted->multiplier : 1;
+	if (!wanted->interpolation)
+		counter.uid = counter.core = -1;
+	*entry = (struct feed_counter){ .counter = counter, .sampled_at_ns = TIME_UNKNOWN };
+	map_put(&feed->counter_of_name, key, counter.id);
+	*APPEND(feed->counters, feed->counter_count) = entry;
+	feed_send(feed, &(struct event){ EVENT_COUNTER, TIME_UNKNOWN, .counter = &entry->counter });
+	return &entry->counter;
+}
+
+const struct counter *feed_counter(struct feed *feed, enum counter_kind kind, const char *scope,
+				   const char *name, const char *unit)
+{
+	return feed_declare(
+		feed,
+		&(struct counter){ .kind = kind, .scope = scope, .name = name, .unit = unit });
+}
+
+const struct counter *feed_npu_counter(struct feed *feed, const char *name)
+{
+	static const struct pmu_event cycles = { "cycles", "cycles", "the NPU's cycle counter" };
+	uint64_t id;
+
+	if (map_get(&feed->counter_of_name, map_hash_text(map_hash_text(0, "npu"), name), &id))
+		return &feed->counters[id]->counter;
+	const struct pmu_event *event =
+		strcmp(name, "cycles") == 0 ? &cycles : pmu_event_find(name);
+
+	return feed_declare(feed,
+			    &(struct counter){ .scope = "npu",
+					       .name = name,
+					       .unit = event ? event->unit : "",
+					       .description = event ? event->description : "" });
+}
+
+void feed_sample(struct feed *feed, int64_t time_ns, const struct sample *sample)
+{
+	if (!sample->counter)
+		return;
+	struct feed_counter *entry = feed->counters[sample->counter->id];
+
+	entry->sampled_at_ns = time_ns;
+	entry->gap_count = feed->gap_count;
+	feed_send(feed, &(struct event){ EVENT_SAMPLE, time_ns, .sample = sample });
+}
+
+void feed_count(struct feed *feed, const struct counter *counter, int64_t time_ns, uint64_t value,
+		uint64_t delta)
+{
+	if (!counter)
+		return;
+	const struct feed_counter *entry = feed->counters[counter->id];
+	struct sample sample = { counter, value, delta, true, 0, value == delta };
+
+	if (entry->sampled_at_ns != TIME_UNKNOWN && time_ns > entry->sampled_at_ns &&
+	    entry->gap_count == feed->gap_count)
+		sample.interval_ns = time_ns - entry->sampled_at_ns;
+	feed_sample(feed, time_ns, &sample);
+}
+
+void feed_level(struct feed *feed, const struct counter *counter, int64_t time_ns, uint64_t value)
+{
+	feed_sample(feed, time_ns, &(struct sample){ .counter = counter, .value = value });
+}
+
+void feed_tally(struct feed *feed, const struct counter *counter, uint64_t amount)
+{
+	feed_sample(feed, TIME_UNKNOWN,
+		    &(struct sample){ counter, amount, amount, true, 0, false });
+}
+
+/* HEAP_COUNT_MAX if all numbers are taken. Firmware gets the number that it asks for, if free. */
+static size_t heap_number(struct feed *feed, const struct heap_report *report)
+{
+	const uint64_t key = ((uint64_t)(report->allocator & 0xFFFF) + 1) << 32 | report->identity;
+	size_t number = HEAP_COUNT_MAX;
+
+	for (size_t i = HEAP_COUNT_MAX; i-- > 0;) {
+		if (feed->heap_keys[i] == key)
+			return i;
+		number = feed->heap_keys[i] ? number : i;
+	}
+	if (report->allocator == ALLOCATOR_REPORTED && report->identity < HEAP_COUNT_MAX &&
+	    !feed->heap_keys[report->identity])
+		number = report->identity;
+	if (number < HEAP_COUNT_MAX)
+		feed->heap_keys[number] = key;
+	return number;
+}
+
+const struct counter *feed_heap_counter(struct feed *feed, const struct heap_report *report,
+					enum counter_kind kind, const char *name)
+{
+	static const char *const allocators[] = { "",       "FreeRTOS",    "RTX5",
+						  "newlib", "newlib-nano", "Zephyr" };
+	const size_t number = heap_number(feed, report);
+	char scope[NUMBER_ROOM + 8] = "heap";
+
+	if (number == HEAP_COUNT_MAX) {
+		feed_warn_once(feed, "more than the limit of %d heaps: later ones are left out",
+			       HEAP_COUNT_MAX);
+		return NULL;
+	}
+	*number_put_uint(scope + strlen(scope), number) = '\0';
+	return feed_declare(feed, &(struct counter){
+					  .kind = kind,
+					  .scope = scope,
+					  .name = name,
+					  .unit = kind == COUNTER_LEVEL ? "bytes" : "allocations",
+					  .description = report->allocator < COUNT_OF(allocators)
+								 ? allocators[report->allocator]
+								 : "",
+				  });
+}
+
+void feed_heap(struct feed *feed, int64_t time_ns, const struct heap_report *report)
+{
+	static const char *const names[] = { "heap_used", "heap_peak", "heap_size" };
+	uint32_t values[] = { report->used, report->peak, report->size };
+
+	if (values[2] == MESSAGE_UNKNOWN && values[0] != MESSAGE_UNKNOWN && feed->setup->heap_size)
+		values[2] = feed->setup->heap_size;
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (values[i] != MESSAGE_UNKNOWN)
+			feed_level(feed, feed_heap_counter(feed, report, COUNTER_LEVEL, names[i]),
+				   time_ns, values[i]);
+}
+
+const struct layer *feed_layer(struct feed *feed, const struct layer *wanted)
+{
+	const uint64_t key = map_hash_text(
+		map_hash_text((uint64_t)wanted->number << 24, wanted->type), wanted->name);
+	uint64_t id;
+
+	if (map_get(&feed->layer_of_name, key, &id))
+		return feed->layers[id];
+	if (feed->layer_count == LAYER_COUNT_MAX) {
+		feed_warn_once(feed, "more than the limit of %d layers: later ones are left out",
+			       LAYER_COUNT_MAX);
+		return NULL;
+	}
+	struct layer layer = *wanted;
+	const char **const strings[] = { &layer.type, &layer.name };
+	struct layer *entry = with_strings(sizeof(*entry), strings, COUNT_OF(strings));
+
+	layer.id = (uint32_t)feed->layer_count;
+	*entry = layer;
+	map_put(&feed->layer_of_name, key, layer.id);
+	*APPEND(feed->layers, feed->layer_count) = entry;
+	feed_send(feed, &(struct event){ EVENT_LAYER, TIME_UNKNOWN, .layer = entry });
+	return entry;
+}
+
+void feed_layer_run(struct feed *feed, int64_t time_ns, const struct layer *layer,
+		    const struct figure *figures, size_t figure_count)
+{
+	const struct layer_run run = { layer, figures, figure_count };
+
+	if (layer)
+		feed_send(feed, &(struct event){ EVENT_LAYER_RUN, time_ns, .layer_run = &run });
+}
+
+void feed_span(struct feed *feed, const struct span *span)
+{
+	if (span->start_ns != TIME_UNKNOWN && span->duration_ns >= 0)
+		feed_send(feed, &(struct event){ EVENT_SPAN,
+						 MIN(span->start_ns + span->duration_ns, TIME_MAX),
+						 .span = span });
+}
+
+void feed_inference(struct feed *feed, int64_t end_ns, const struct inference *inference)
+{
+	feed_facts(feed); /* its derived figures depend on them */
+	feed_send(feed, &(struct event){ EVENT_INFERENCE, end_ns, .inference = inference });
+	feed_span(feed, &(struct span){ SPAN_INFERENCE, inference->number, inference->thread,
+					"inference", inference->start_ns, inference->duration_ns });
+}
+
+void feed_gap(struct feed *feed, const struct gap *gap)
+{
+	feed->gap_count++;
+	feed_send(feed, &(struct event){ EVENT_GAP, feed_now(feed), .gap = gap });
+}
+
+void feed_damage(struct feed *feed, const char *reason)
+{
+	feed_gap(feed, &(struct gap){ .damaged = 1, .reason = reason });
+}
+
+void feed_facts(struct feed *feed)
+{
+	/* Compared as bytes: a difference in padding would only send the same facts again. */
+	if (memcmp((const char *)&feed->facts, (const char *)&feed->facts_sent,
+		   sizeof(feed->facts)) == 0)
+		return;
+	memcpy(&feed->facts_sent, &feed->facts, sizeof(feed->facts));
+	feed_send(feed, &(struct event){ EVENT_FACTS, TIME_UNKNOWN, .facts = &feed->facts });
+}
+
+void feed_note(struct feed *feed, enum note_level level, const char *text)
+{
+	const struct note note = { level, text };
+
+	feed_send(feed, &(struct event){ EVENT_NOTE, feed_now(feed), .note = &note });
+}
+
+void feed_warn_once(struct feed *feed, const char *format, ...)
+{
+	char text[512];
+	uint64_t unused;
+	va_list args;
+
+	if (map_get(&feed->notes_sent, (uintptr_t)format, &unused))
+		return;
+	map_put(&feed->notes_sent, (uintptr_t)format, 0);
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	feed_note(feed, NOTE_WARNING, text);
+}

@@ -1,0 +1,100 @@
+/* How the decoders of one source speak: it names counters and layers once, and sends the events. */
+#ifndef PMUTOP_DECODE_FEED_H
+#define PMUTOP_DECODE_FEED_H
+
+#include "src/decode/setup.h"
+#include "src/wire/message.h"
+
+#define HEAP_COUNT_MAX 32
+
+/* What interrupts a run of bytes. A decoder that holds something back acts on these. */
+enum pause {
+	PAUSE_GAP,       /* bytes were lost here */
+	PAUSE_IDLE,      /* 100 ms of silence */
+	PAUSE_LONG_IDLE, /* 600 ms of silence */
+	PAUSE_END,
+};
+
+struct feed_counter;
+
+struct feed {
+	const struct setup *setup;
+	struct facts facts; /* change it, then call feed_facts() */
+	struct traffic traffic;
+	int64_t host_ns; /* of the chunk in hand */
+	uint64_t inference_count;
+
+	/* Private to feed.c. */
+	struct sink sink;
+	struct facts facts_sent;
+	struct feed_counter **counters;
+	size_t counter_count;
+	struct layer **layers;
+	size_t layer_count;
+	struct map counter_of_name, layer_of_name, notes_sent;
+	uint64_t heap_keys[HEAP_COUNT_MAX];
+	uint32_t gap_count;
+	int64_t target_ns, target_seen_at_ns;
+};
+
+void feed_init(struct feed *feed, const struct setup *setup, struct sink sink);
+void feed_free(struct feed *feed);
+
+static inline void feed_send(struct feed *feed, const struct event *event)
+{
+	feed->sink.deliver(feed->sink.context, event);
+}
+
+/* Notes the target's time, against which feed_now() dates what has no time of its own. */
+static inline void feed_set_time(struct feed *feed, int64_t target_ns)
+{
+	feed->target_ns = target_ns;
+	feed->target_seen_at_ns = feed->host_ns;
+}
+
+/*
+ * The target's latest time, plus the host's time since then if that is more than `slack_ns`;
+ * the host's time if the target has none. With a slack, bursts on the link change no time.
+ */
+int64_t feed_now_within(const struct feed *feed, int64_t slack_ns);
+int64_t feed_now(const struct feed *feed);
+
+/*
+ * The counter with that scope and name, declared now if it is new; NULL past the limit, which
+ * the functions that take a counter accept. In `wanted`, NULL strings mean "" and multiplier 0
+ * means 1; uid and core count only beside an interpolation.
+ */
+const struct counter *feed_declare(struct feed *feed, const struct counter *wanted);
+const struct counter *feed_counter(struct feed *feed, enum counter_kind kind, const char *scope,
+				   const char *name, const char *unit);
+/* A counter of scope "npu", with the unit and meaning of the PMU event if it is one. */
+const struct counter *feed_npu_counter(struct feed *feed, const char *name);
+
+void feed_sample(struct feed *feed, int64_t time_ns, const struct sample *sample);
+/* Takes the interval from the counter's previous sample, unless a gap lies between. */
+void feed_count(struct feed *feed, const struct counter *counter, int64_t time_ns, uint64_t value,
+		uint64_t delta);
+void feed_level(struct feed *feed, const struct counter *counter, int64_t time_ns, uint64_t value);
+void feed_tally(struct feed *feed, const struct counter *counter, uint64_t amount);
+
+/* A figure of the heap that `report` identifies. Heaps are numbered as they appear. */
+const struct counter *feed_heap_counter(struct feed *feed, const struct heap_report *report,
+					enum counter_kind kind, const char *name);
+void feed_heap(struct feed *feed, int64_t time_ns, const struct heap_report *report);
+
+/* The layer with that number, type and name, declared now if it is new; NULL past the limit. */
+const struct layer *feed_layer(struct feed *feed, const struct layer *wanted);
+void feed_layer_run(struct feed *feed, int64_t time_ns, const struct layer *layer,
+		    const struct figure *figures, size_t figure_count);
+void feed_span(struct feed *feed, const struct span *span);
+void feed_inference(struct feed *feed, int64_t end_ns, const struct inference *inference);
+
+void feed_gap(struct feed *feed, const struct gap *gap);
+void feed_damage(struct feed *feed, const char *reason);
+/* Sends the facts if they changed. */
+void feed_facts(struct feed *feed);
+void feed_note(struct feed *feed, enum note_level level, const char *text);
+/* Once for each `format`, whatever its arguments are. */
+PRINTF_LIKE(2, 3) void feed_warn_once(struct feed *feed, const char *format, ...);
+
+#endif

@@ -1,0 +1,67 @@
+/* A source's settings in the form that the decoders use. Constant once parsed. */
+#ifndef PMUTOP_DECODE_SETUP_H
+#define PMUTOP_DECODE_SETUP_H
+
+#include "src/base/map.h"
+#include "src/firmware/scvd/scvd.h"
+#include "src/firmware/vela.h"
+
+#define PMU_SLOTS_MAX 8
+
+enum mapping_kind {
+	MAP_PMU,
+	MAP_PMU_EVENT, /* value 2 counts the named event, whatever value 1 is */
+	MAP_LAYER,
+	MAP_IGNORE,
+	MAP_COUNT,
+	MAP_LEVEL,
+	MAP_HEAP,
+};
+
+struct mapping {
+	enum mapping_kind kind;
+	char *name; /* of the event or the user's counter; else empty */
+};
+
+enum rtos {
+	RTOS_UNKNOWN,
+	RTOS_FREERTOS,
+	RTOS_RTX5,
+};
+
+struct format;
+
+struct setup {
+	const struct format *format; /* NULL to detect it */
+	uint8_t tpiu_id;
+	struct npu_choice npu;
+	bool numbering_is_settled;
+	struct mapping *mappings;
+	size_t mapping_count;
+	struct map mapping_of_id;
+	const char *console_events[PMU_SLOTS_MAX]; /* NULL where unnamed */
+	enum rtos rtos;
+	uint32_t heap_size;      /* for an allocator that does not know it; else 0 */
+	double clock_hz, npu_hz; /* 0 unless given */
+	double peak_bytes_per_s[PORT_COUNT];
+	bool is_simulated;
+	char origin[128];
+
+	bool has_vela;
+	struct vela vela;
+	struct symbols symbols;
+	struct scvd *scvd; /* NULL without --scvd */
+	struct scvd_constants *constants;
+	size_t constants_count;
+	struct pmu_table elf_table;
+	char *elf_table_text;
+	const char **elf_table_events;
+};
+
+/* Borrows from `settings`, which must outlive it. Call setup_free() whatever the result. */
+int setup_parse(struct setup *setup, const struct settings *settings, struct error *err);
+/* NULL for an ID that --map does not name. */
+const struct mapping *setup_mapping(const struct setup *setup, uint16_t id);
+void setup_free(struct setup *setup);
+
+#endif

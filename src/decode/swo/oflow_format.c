@@ -1,0 +1,126 @@
+/* ITM inside Orbuculum's OFLOW frames: COBS(tag, payload, sum), then a zero. */
+#include "config.h"
+
+#include "src/decode/format.h"
+
+#include <stdlib.h>
+
+#define FRAME_SIZE_LIMIT 4096
+#define PIECE_SIZE_LIMIT (FRAME_SIZE_LIMIT + FRAME_SIZE_LIMIT / 254 + 32)
+#define SIGNATURE "%%ORBFLOW1.0.0%%" /* of a file that orbuculum -o wrote */
+#define SIGNATURE_SIZE (sizeof(SIGNATURE) - 1)
+
+struct oflow {
+	struct stages stages;
+	void *itm;
+	uint8_t piece[PIECE_SIZE_LIMIT];
+	size_t size; /* can pass the limit, and then the piece is lost */
+	bool has_frames;
+};
+
+/* Gives the frame's size, with tag and sum, or 0 if the piece is none. */
+static size_t decode_piece(const uint8_t *piece, size_t size, uint8_t frame[PIECE_SIZE_LIMIT])
+{
+	size_t length = 0;
+	uint8_t sum = 0;
+
+	if (size > PIECE_SIZE_LIMIT)
+		return 0;
+	if (size > SIGNATURE_SIZE && memcmp(piece, SIGNATURE, SIGNATURE_SIZE) == 0) {
+		piece += SIGNATURE_SIZE;
+		size -= SIGNATURE_SIZE;
+	}
+	for (size_t at = 0; at < size;) {
+		const size_t code = piece[at];
+
+		if (code > size - at)
+			return 0;
+		for (size_t i = 1; i < code; i++)
+			sum += frame[length++] = piece[at + i];
+		at += code;
+		if (code != 255 && at < size)
+			frame[length++] = 0;
+	}
+	return sum == 0 && length >= 2 && length <= FRAME_SIZE_LIMIT ? length : 0;
+}
+
+static bool oflow_recognise(const struct preview *preview)
+{
+	const uint8_t *at = preview->data, *end = at + preview->size;
+	uint8_t frame[PIECE_SIZE_LIMIT];
+	size_t good_bytes = 0, good = 0, bad = 0;
+
+	if (preview->size >= SIGNATURE_SIZE && memcmp(at, SIGNATURE, SIGNATURE_SIZE) == 0)
+		return true;
+	for (const uint8_t *zero; (zero = memchr(at, 0, (size_t)(end - at))); at = zero + 1) {
+		const size_t length = decode_piece(at, (size_t)(zero - at), frame);
+
+		if (length > 2 && frame[0] < 0x80) {
+			good++;
+			good_bytes += length;
+		} else {
+			bad += zero > at &&
+			       at > preview->data; /* the first may have been joined midway */
+		}
+	}
+	return bad * 2 < good && (good >= 3 || good_bytes >= 8 || preview->is_all) &&
+	       (good >= 2 || preview->is_paused || !memchr(at, 0, (size_t)(end - at)));
+}
+
+static void *oflow_open(const struct stages *stages)
+{
+	struct oflow *oflow = alloc_zeroed(1, sizeof(*oflow));
+
+	oflow->stages = *stages;
+	oflow->itm = itm_format.open(stages);
+	return oflow;
+}
+
+static void take_piece(struct oflow *oflow)
+{
+	uint8_t frame[PIECE_SIZE_LIMIT];
+	const size_t length = decode_piece(oflow->piece, oflow->size, frame);
+
+	if (length > 0 && frame[0] == oflow->stages.feed->setup->tpiu_id) {
+		itm_format.feed(oflow->itm, frame + 1, length - 2);
+	} else if (length == 0 && oflow->has_frames) {
+		itm_format.pause(oflow->itm, PAUSE_GAP);
+		feed_damage(oflow->stages.feed, "an OFLOW frame is damaged");
+	}
+	oflow->has_frames |= length > 0;
+	oflow->size = 0;
+}
+
+static void oflow_feed(void *state, const uint8_t *data, size_t size)
+{
+	struct oflow *oflow = state;
+
+	for (size_t at = 0; at < size; at++) {
+		if (data[at] == 0 && oflow->size > 0)
+			take_piece(oflow);
+		else if (data[at] != 0 && oflow->size++ < PIECE_SIZE_LIMIT)
+			oflow->piece[oflow->size - 1] = data[at];
+	}
+}
+
+static void oflow_pause(void *state, enum pause pause)
+{
+	struct oflow *oflow = state;
+
+	if (pause == PAUSE_GAP) {
+		oflow->size = 0;
+		oflow->has_frames = false;
+	}
+	itm_format.pause(oflow->itm, pause);
+}
+
+static void oflow_close(void *state)
+{
+	struct oflow *oflow = state;
+
+	itm_format.close(oflow->itm);
+	free(oflow);
+}
+
+const struct format oflow_format = { "oflow",    "SWO/OFLOW", oflow_recognise, oflow_open,
+				     oflow_feed, oflow_pause, oflow_close };
