@@ -1,0 +1,62 @@
+#include "config.h"
+
+#include "transport/host.h"
+
+#include "src/base/number.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+int64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+int wake_pipe_open(int fds[2], struct error *err)
+{
+	if (pipe(fds) < 0)
+		return fail(err, "cannot make a pipe: %s; raise ulimit -n", strerror(errno));
+	for (int i = 0; i < 2; i++) {
+		fcntl(fds[i], F_SETFL, O_NONBLOCK);
+		fcntl(fds[i], F_SETFD, FD_CLOEXEC);
+	}
+	return 0;
+}
+
+void wake_pipe_poke(int write_fd)
+{
+	const ssize_t written = write(write_fd, "", 1); /* a full pipe wakes its reader as well */
+
+	(void)written;
+}
+
+void wake_pipe_drain(int read_fd)
+{
+	char bytes[64];
+
+	while (read(read_fd, bytes, sizeof(bytes)) == sizeof(bytes))
+		continue;
+}
+
+int thread_start(pthread_t *thread, void *(*run)(void *), void *context, struct error *err)
+{
+	sigset_t most, before;
+
+	sigfillset(&most);
+	sigdelset(&most, SIGSEGV);
+	sigdelset(&most, SIGBUS);
+	pthread_sigmask(SIG_SETMASK, &most, &before);
+	const int problem = pthread_create(thread, NULL, run, context);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return problem ? fail(err, "cannot start a thread: %s; raise ulimit -u or -v",
+			      strerror(problem))
+		       : 0;
+}

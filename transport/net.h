@@ -1,0 +1,34 @@
+/* TCP for transports. Sockets do not block, and have TCP_NODELAY. */
+#ifndef PMUTOP_TRANSPORT_NET_H
+#define PMUTOP_TRANSPORT_NET_H
+
+#include "transport/link.h"
+
+struct endpoint {
+	char host[256];
+	uint16_t port;
+};
+
+/*
+ * Reads HOST:PORT, with an IPv6 address in brackets. What the text leaves out stays as `endpoint`
+ * has it, which is an error if that is "" or 0. A lone number is a port.
+ */
+int endpoint_parse(const char *text, struct endpoint *endpoint, struct error *err);
+
+/* Gives the socket, or -1, also if the link is stopping. `remedy` ends the error. */
+int net_connect(struct link *link, const struct endpoint *endpoint, const char *remedy,
+		struct error *err);
+/* Sends all, in one write where it fits. Works while the link is stopping, for a clean goodbye. */
+bool net_send(int fd, const void *data, size_t size);
+/* Makes a descriptor non-blocking and closed on exec. */
+void net_prepare(int fd);
+
+enum relay_result {
+	RELAY_OPEN,
+	RELAY_CLOSED,
+};
+
+/* Passes what can be read now on as CHUNK_BYTES. */
+enum relay_result net_relay(struct link *link, int fd, uint8_t channel);
+
+#endif
