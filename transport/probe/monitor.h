@@ -1,0 +1,34 @@
+/* One round of reading a target: its ring, RTT and heaps. It lasts across connections. */
+#ifndef PMUTOP_TRANSPORT_PROBE_MONITOR_H
+#define PMUTOP_TRANSPORT_PROBE_MONITOR_H
+
+#include "transport/probe/plan.h"
+#include "transport/probe/ring_reader.h"
+
+/* Set `plan` and `output`, and zero the rest. */
+struct monitor {
+	struct probe_plan plan;
+	struct probe_output output;
+	struct ring_reader ring;
+	bool has_layout;
+	struct ring_layout layout;
+	int64_t previous_poll_ns, next_survey_ns;
+	double fills_per_s; /* of the busiest buffer, at its recent peak */
+};
+
+enum poll_result {
+	POLL_FINE,
+	POLL_UNREADABLE,
+	POLL_MISMATCH, /* the ELF or the address does not fit the target; polling may go on */
+};
+
+/* Whether the target's memory can be read. The error has no remedy, which is the back end's. */
+bool monitor_attach(struct monitor *monitor, const struct target_memory *memory, struct error *err);
+/* Sets the error unless all is fine. */
+enum poll_result monitor_poll(struct monitor *monitor, const struct target_memory *memory,
+			      int64_t now_ns, struct error *err);
+/* From the start of one poll to the next, so that no buffer gets near full. */
+int64_t monitor_period_ns(const struct monitor *monitor);
+void monitor_free(struct monitor *monitor);
+
+#endif
