@@ -6,6 +6,8 @@
 #include "src/wire/message.h"
 
 #define BATCH_RECORDS_MAX UINT32_C(65536)
+/* A jump of 2^31 would read as a serial that went back. */
+#define SERIAL_JUMP_MAX ((uint32_t)INT32_MAX - BATCH_RECORDS_MAX)
 #define SLOT_PATIENCE_NS (500 * NS_PER_MS)
 #define LAP_COUNT 16 /* that a record can tell apart */
 /* An index that is lower, yet at most this far ahead modulo 2^32, has wrapped. */
@@ -234,7 +236,7 @@ static void send_batch(struct ring_reader *reader, struct batch *batch, struct p
 	struct ring_record record;
 
 	date_batch(reader, batch);
-	lose_records(reader, passed, output);
+	lose_records(reader, MIN(passed, SERIAL_JUMP_MAX), output);
 	for (; position < batch->count; position++) {
 		const enum slot_fate fate = fate_of(reader, batch, position, &record);
 
