@@ -175,6 +175,14 @@ class ProbeCase(harness.Case):
         for _ in range(bursts):
             self.wait_for_number(process, target.count(events).counted - 1)
 
+    def race(self, process, target):
+        """Records without pause: each event must come once and in order, or be counted as lost."""
+        self.wait_for_number(process, target.counted - 1)
+        self.feed(process, target, 1, 50000)
+        seen = sorted(set(numbers(process.rows)))
+        self.finish(process, seen, lost=target.counted - len(seen))
+        self.assertEqual("EVENT_RECORD_COUNT" in process.stderr, len(seen) < target.counted)
+
     def finish(self, process, expected, lost=0):
         """Checks the events, the loss, and that the capture replays to the same table."""
         self.assertEqual(process.stop(), 0, process.stderr)

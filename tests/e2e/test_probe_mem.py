@@ -53,6 +53,10 @@ class Ring(ProbeCase):
         self.wait_for_number(process, 130)
         self.finish(process, [*range(3), *range(123, 131)], lost=120)
 
+    def test_writer_that_never_pauses(self):
+        target = self.target().boot().count(1)
+        self.race(self.watch(SOURCE, *BY_ADDRESS), target)
+
     def test_index_wraps(self):
         target = self.target().boot(index=2**32 - 90).count(70)
         process = self.attach(target)
@@ -132,6 +136,18 @@ class Ring(ProbeCase):
             file.write(content)
         self.feed(process, target, 1, 5)
         self.finish(process, range(10))
+
+    def test_follow_waits_quietly_for_slots_that_are_missing(self):
+        target = self.target().boot().count(5)
+        content = target.path.read_bytes()
+        os.truncate(target.path, played.SLOTS - BASE)
+        process = self.watch(SOURCE, "--follow", *BY_ADDRESS)
+        process.wait_for_message("trying again")
+        with open(target.path, "r+b") as file:
+            file.write(content)
+        self.wait_for_number(process, 4)
+        self.finish(process, range(5))
+        self.assertEqual(process.stderr.count("cannot read"), 1)
 
     def test_device_is_mapped(self):
         self.start("--dump", *BY_ADDRESS, f"mem:/dev/zero@{BASE:#x}").wait_for_message(

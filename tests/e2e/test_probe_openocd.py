@@ -12,6 +12,8 @@ from probe_target import BASE, INFO, ProbeCase
 PEERS = harness.ROOT / "tests" / "peers"
 BY_ADDRESS = ("--evr-info", hex(INFO))
 ACPR, SPPR, DEMCR = 0xE0040010, 0xE00400F0, 0xE000EDFC
+# OpenOCD asks the TPIU whether it has a UART mode, and simdap's registers start at zero.
+TPIU_DEVID, HAS_UART = 0xE0040FC8, 0x800
 ITM_TER, ITM_TCR, DWT_CTRL = 0xE0000E00, 0xE0000E80, 0xE0001000
 
 
@@ -27,14 +29,14 @@ class OpenOcd(ProbeCase):
         self.tcl_source = f"openocd:127.0.0.1:{self.tcl_port}"
         self.gdb_source = f"gdb:127.0.0.1:{self.gdb_port}"
 
-    def plug(self, script=""):
+    def plug(self, *commands):
         self.dap = self.spawn(self.folder / "simdap", 0, self.board.path, BASE)
         port = harness.wait_for(lambda: re.match(r"port (\d+)\n", self.dap.stdout), "simdap")[1]
         self.openocd = self.spawn("openocd", "-c", f"set SIMDAP_PORT {port}",
                                   "-c", f"tcl_port {self.tcl_port}; gdb_port {self.gdb_port}",
-                                  "-f", PEERS / "simdap.cfg", "-c", f"{script}\ninit")
-        for kind in ("tcl", "gdb"):
-            self.openocd.wait_for_message(f"for {kind} connections")
+                                  "-f", PEERS / "simdap.cfg", "-c", "; ".join(["init", *commands, "echo ready"]))
+        for words in ("ready", "for tcl connections", "for gdb connections"):
+            self.openocd.wait_for_message(words)
 
     def core_changes(self):
         return self.dap.stdout.split()[2:]
@@ -60,15 +62,20 @@ class OpenOcd(ProbeCase):
 
     def test_gdb_resumes_at_once(self):
         self.follow(self.gdb_source)
-        self.assertEqual(self.core_changes()[-1:], ["resume"])
-        self.assertLessEqual(self.core_changes().count("halt"), 2)  # it steps off a breakpoint
+        self.assertEqual(self.core_changes(), ["halt", "resume"])
 
-    def pull(self, source):
+    def test_writer_that_outruns_the_probe(self):
+        self.plug()
+        self.race(self.watch(self.tcl_source, *BY_ADDRESS), self.board)
+
+    def pull(self, source, words):
         self.plug()
         process = self.watch(source, *BY_ADDRESS)
         self.wait_for_number(process, 19)
         self.dap.stop()
         self.board.count(30)
+        harness.wait_for(lambda: words in process.stderr or self.openocd.popen.poll() is not None,
+                         "pmutop to notice, unless OpenOCD dies of it")
         self.openocd.popen.kill()
         self.openocd.wait()
         process.wait_for_message("reconnecting")
@@ -78,10 +85,11 @@ class OpenOcd(ProbeCase):
         self.assertIn("reconnected", process.stderr)
 
     def test_pulled_probe_by_tcl(self):
-        self.pull(self.tcl_source)
+        self.pull(self.tcl_source, "check the probe")
 
     def test_pulled_probe_by_gdb(self):
-        self.pull(self.gdb_source)
+        # OpenOCD gives zeros for what it cannot read.
+        self.pull(self.gdb_source, "not initialised")
 
     def rtt(self, source):
         self.board.rtt_start(101)
@@ -113,15 +121,21 @@ class OpenOcd(ProbeCase):
         return process.stderr, self.registers(ACPR, SPPR, ITM_TER, ITM_TCR, DWT_CTRL)
 
     def test_swo_registers(self):
-        self.plug()
+        self.plug(f"mww {TPIU_DEVID} {HAS_UART}", f"mww {DEMCR} 0")
         self.assertEqual(self.swo_registers("8M")[1],
                          [49, 2, 0xFFFFFFFF, 0x1000F, 0x1601 | 7 << 1])
         notes, registers = self.swo_registers("2M")
         self.assertEqual(registers, [199, 2, 0xFFFFFFFF, 0x1000F, 0x0601 | 15 << 1])
         self.assertIn("--swo 3906250 or more", notes)
 
+    def test_swo_without_a_tpiu(self):
+        self.plug()
+        done = self.run_pmutop("--swo", "8M", "--clock", "400M", self.tcl_source, status=1)
+        self.assertIn("could not set up the TPIU", done.stderr)
+
     def test_swo_uses_the_scripts_tpiu(self):
-        self.plug("tpiu create board.tpiu -dap sim.dap -ap-num 0 -baseaddr 0xE0048000")
+        self.plug("tpiu create board.tpiu -dap sim.dap -ap-num 0 -baseaddr 0xE0048000",
+                  f"mww {TPIU_DEVID + 0x8000} {HAS_UART}")
         self.assertEqual(self.swo_registers("8M")[1][0], 0)
         self.assertEqual(self.registers(ACPR + 0x8000), [49])
 

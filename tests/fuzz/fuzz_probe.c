@@ -81,7 +81,7 @@ static bool fuzzed_write(void *context, uint32_t address, uint32_t word)
 	return true;
 }
 
-static void check_chunk(void *context, enum chunk_kind kind, uint8_t channel, const void *data,
+static bool check_chunk(void *context, enum chunk_kind kind, uint8_t channel, const void *data,
 			size_t size)
 {
 	struct fuzzed_target *target = context;
@@ -90,12 +90,12 @@ static void check_chunk(void *context, enum chunk_kind kind, uint8_t channel, co
 
 	require(size > 0 && channel <= RTT_BUFFERS_MAX);
 	if (kind != CHUNK_MEMORY)
-		return;
+		return true;
 	if (bytes[0] == MESSAGE_HEAP) {
 		const struct heap_report report = heap_report_load(bytes + 1);
 
 		require(report.used <= report.peak && report.used <= report.size);
-		return;
+		return true;
 	}
 	require(load_le32(bytes + 1) - target->next_serial <= INT32_MAX);
 	target->next_serial = load_le32(bytes + 1);
@@ -103,6 +103,7 @@ static void check_chunk(void *context, enum chunk_kind kind, uint8_t channel, co
 		require(ring_record_parse(bytes + at, &record));
 		target->next_serial++;
 	}
+	return true;
 }
 
 /* A sound target to start from, since a fuzzer would not guess the checksum. */
@@ -138,7 +139,6 @@ static void fuzz_target_memory(const uint8_t *data, size_t size)
 	boot(target.ram);
 	settings_add_text(&settings, SETTING_SYMBOLS, SYMBOLS);
 	require(probe_plan_parse(&monitor.plan, &settings, false, &err) == 0);
-	require(monitor_attach(&monitor, &memory, &err));
 	for (int64_t round = 0; round < POLL_COUNT; round++) {
 		target.reads = 0;
 		monitor_poll(&monitor, &memory, round * 130 * NS_PER_MS, &err);

@@ -13,6 +13,7 @@
 #define PACE_MEMORY_S 10.0
 #define CPUID_ADDRESS UINT32_C(0xE000ED00)
 
+#define UNREADABLE "cannot read the target's memory at 0x%08X"
 #define WRONG_ELF "the ELF is not the firmware that runs: "
 #define WRONG_ELF_REMEDY "; give --elf the file that was flashed"
 
@@ -40,36 +41,24 @@ static enum comparison compare(const struct expected_bytes *expected,
 	return memcmp(actual, expected->bytes, expected->size) == 0 ? BYTES_SAME : BYTES_DIFFER;
 }
 
-/* Memory that must be readable for anything to work. */
-static uint32_t vital_address(const struct probe_plan *plan)
-{
-	struct ring_layout layout;
-
-	if (plan->info.size > 0 && ring_layout_parse(plan->info.bytes, &layout))
-		return layout.status_address;
-	if (plan->has_ring)
-		return plan->info.address;
-	if (plan->has_rtt)
-		return plan->rtt_address;
-	return plan->heaps.count > 0 ? plan->heaps.items[0].variables.address[0] : CPUID_ADDRESS;
-}
-
-static bool is_readable(const struct monitor *monitor, const struct target_memory *memory,
+/* Without a ring to read, this is what shows that the target is still there. */
+static bool is_readable(const struct probe_plan *plan, const struct target_memory *memory,
 			struct error *err)
 {
-	const uint32_t address = vital_address(&monitor->plan);
+	const uint32_t address = plan->has_rtt           ? plan->rtt_address
+				 : plan->heaps.count > 0 ? plan->heaps.items[0].variables.address[0]
+							 : CPUID_ADDRESS;
 	uint8_t word[WORD_SIZE];
 
-	error_set(err, "cannot read the target's memory at 0x%08X", address);
+	error_set(err, UNREADABLE, address);
 	return memory_read(memory, address, word, sizeof(word));
 }
 
-bool monitor_attach(struct monitor *monitor, const struct target_memory *memory, struct error *err)
+void monitor_reconnect(struct monitor *monitor)
 {
 	monitor->ring.was_away = true;
 	monitor->has_layout = false;
 	monitor->next_survey_ns = 0;
-	return is_readable(monitor, memory, err);
 }
 
 static enum poll_result find_layout(struct monitor *monitor, const struct target_memory *memory,
@@ -81,7 +70,7 @@ static enum poll_result find_layout(struct monitor *monitor, const struct target
 	if (expected->size > 0) {
 		memcpy(info, expected->bytes, sizeof(info));
 	} else if (!memory_read(memory, expected->address, info, sizeof(info))) {
-		error_set(err, "cannot read EventRecorderInfo at 0x%08X", expected->address);
+		error_set(err, UNREADABLE, expected->address);
 		return POLL_UNREADABLE;
 	}
 	monitor->has_layout = ring_layout_parse(info, &monitor->layout);
@@ -163,7 +152,7 @@ enum poll_result monitor_poll(struct monitor *monitor, const struct target_memor
 
 	if (plan->has_ring)
 		result = poll_ring(monitor, memory, now_ns, err);
-	else if (!is_readable(monitor, memory, err))
+	else if (!is_readable(plan, memory, err))
 		result = POLL_UNREADABLE;
 	if (result == POLL_UNREADABLE)
 		return result;

@@ -22,9 +22,9 @@ enum poll_result {
 	POLL_MISMATCH, /* the ELF or the address does not fit the target; polling may go on */
 };
 
-/* Whether the target's memory can be read. The error has no remedy, which is the back end's. */
-bool monitor_attach(struct monitor *monitor, const struct target_memory *memory, struct error *err);
-/* Sets the error unless all is fine. */
+/* Call it for each new connection. */
+void monitor_reconnect(struct monitor *monitor);
+/* Sets the error unless all is fine. The remedy for unreadable memory is the caller's. */
 enum poll_result monitor_poll(struct monitor *monitor, const struct target_memory *memory,
 			      int64_t now_ns, struct error *err);
 /* From the start of one poll to the next, so that no buffer gets near full. */

@@ -17,9 +17,9 @@ void output_note_once(struct probe_output *output, const char *topic, const char
 
 	if (map_get(&output->said, key, &unused))
 		return;
-	map_put(&output->said, key, 1);
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	output->send(output->context, CHUNK_NOTE, CHANNEL_MEMORY, text, strlen(text));
+	if (output->send(output->context, CHUNK_NOTE, CHANNEL_MEMORY, text, strlen(text)))
+		map_put(&output->said, key, 1);
 }

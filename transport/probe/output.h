@@ -13,7 +13,8 @@ enum probe_channel {
 };
 
 struct probe_output {
-	void (*send)(void *context, enum chunk_kind kind, uint8_t channel, const void *data,
+	/* False if it drops the chunk, as it may a note that a failing link makes doubtful. */
+	bool (*send)(void *context, enum chunk_kind kind, uint8_t channel, const void *data,
 		     size_t size);
 	void *context;
 	struct map said; /* hashes of the notes so far; the owner frees it */

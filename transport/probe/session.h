@@ -10,7 +10,9 @@ struct probe_source {
 	const struct source_request *request;
 	struct link *link;
 	struct monitor monitor;
-	bool has_polled;
+	const struct probe *probe; /* NULL between connections */
+	bool is_announced;         /* CHUNK_CONNECT was sent for it */
+	bool has_polled;           /* on any connection */
 };
 
 /* One connection. */

@@ -117,7 +117,7 @@ static int fail_at(const struct tcl_client *client, const char *step, struct err
 		return fail(err, "%s", client->server.breakage.text);
 	return fail(err,
 		    "--swo: OpenOCD could not %s; see its log, and check that the target is "
-		    "powered and that --clock is a multiple of the baud rate",
+		    "powered and has an SWO pin with a UART mode",
 		    step);
 }
 
