@@ -1,0 +1,49 @@
+/* One row per Event Recorder event. */
+#include "config.h"
+
+#include "src/export/table.h"
+
+static const char *const columns[] = { "time_s", "source", "ticks",     "id",    "irq", "name",
+				       "text",   "data",   "component", "level", NULL };
+
+static void write_label(struct table_writer *writer, size_t source, const struct model *model)
+{
+	struct cached_cells **cell = &writer->cached[source];
+
+	if (!*cell) {
+		struct row row = { &writer->cache, writer->row.is_json, columns,
+				   writer->row.column };
+		const uint32_t start = (uint32_t)writer->cache.size;
+
+		row_label(&row, model->label);
+		*cell = alloc_copy(
+			&(struct cached_cells){ start, (uint32_t)writer->cache.size - start },
+			sizeof(**cell));
+	}
+	row_repeat(&writer->row, writer->cache.data + (*cell)->start, (*cell)->size, 1);
+}
+
+static void write_record(struct table_writer *writer, size_t source, const struct model *model,
+			 const struct event *event)
+{
+	const struct record *record = event->record;
+	struct row *row = &writer->row;
+	char id[] = "0x0000";
+
+	for (unsigned digit = 0; digit < 4; digit++)
+		id[5 - digit] = "0123456789ABCDEF"[record->id >> 4 * digit & 15];
+	row_seconds(row, event->time_ns);
+	write_label(writer, source, model);
+	row_uint(row, record->ticks);
+	row_bytes(row, id, sizeof(id) - 1);
+	row_uint(row, record->in_interrupt);
+	row_text(row, record->name);
+	row_bytes(row, record->text, record->text_size);
+	row_hex(row, record->payload, record->size);
+	row_text(row, record->component);
+	row_text(row, record->level);
+	row_end(row);
+}
+
+const struct table events_table = { "events",     columns,      DEPTH_TOTALS, false,
+				    EVENT_RECORD, write_record, NULL };

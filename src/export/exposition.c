@@ -1,0 +1,128 @@
+#include "config.h"
+
+#include "src/export/exposition.h"
+
+#include "src/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void add_label(struct buffer *out, const char *name, const char *value)
+{
+	struct buffer plain = { 0 };
+
+	text_add_escaped(&plain, value, strlen(value));
+	buffer_printf(out, "%s=\"", name);
+	for (const char *at = buffer_text(&plain); *at; at++) {
+		if (*at == '"' || *at == '\\')
+			buffer_add_char(out, '\\');
+		buffer_add_char(out, *at);
+	}
+	buffer_add_char(out, '"');
+	buffer_free(&plain);
+}
+
+static void open_family(struct buffer *out, const char *name, const char *type, const char *help)
+{
+	buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+/* The caller adds more labels, then closes the series. */
+static void open_series(struct buffer *out, const char *name, const char *suffix,
+			const struct model *model)
+{
+	buffer_printf(out, "%s%s{", name, suffix);
+	add_label(out, "source", model->label);
+}
+
+static void close_series(struct buffer *out, double value)
+{
+	buffer_printf(out, "} %s\n", number_plain(value).text);
+}
+
+static void write_metrics(struct buffer *out, const struct board *board, const char *name,
+			  double (*value_of)(const struct metric *))
+{
+	for (size_t i = 0; i < board->count; i++) {
+		for (size_t j = 0; j < board->models[i]->metric_count; j++) {
+			const struct metric *metric = &board->models[i]->metrics[j];
+
+			if (!isfinite(value_of(metric)))
+				continue;
+			open_series(out, name, "", board->models[i]);
+			add_label(out, ",scope", metric->counter->scope);
+			add_label(out, ",metric", metric->counter->name);
+			add_label(out, ",unit", metric->counter->unit);
+			close_series(out, value_of(metric));
+		}
+	}
+}
+
+static void write_histogram(struct buffer *out, const char *name, const struct model *model)
+{
+	const struct inference_metric *duration = inferences_metric(&model->inferences, "duration");
+	const double count = duration ? (double)duration->stats.count : 0;
+	uint64_t below = 0;
+
+	for (size_t i = 0; i <= LATENCY_BOUNDS; i++) {
+		below += i < LATENCY_BOUNDS ? model->inferences.latency_counts[i] : 0;
+		open_series(out, name, "_bucket", model);
+		add_label(out, ",le",
+			  i < LATENCY_BOUNDS ? number_plain(latency_bounds_s[i]).text : "+Inf");
+		close_series(out, i < LATENCY_BOUNDS ? (double)below : count);
+	}
+	open_series(out, name, "_sum", model);
+	close_series(out, duration ? duration->stats.sum : 0);
+	open_series(out, name, "_count", model);
+	close_series(out, count);
+}
+
+#define TOTAL_AT(member) offsetof(struct model, member)
+
+static const struct {
+	const char *name, *help;
+	size_t offset; /* of a uint64_t */
+} totals[] = {
+	{ "pmutop_inferences_total", "Inferences that ended.", TOTAL_AT(inferences.count) },
+	{ "pmutop_inference_faults_total", "Inferences that ended in an NPU fault.",
+	  TOTAL_AT(inferences.faults) },
+	{ "pmutop_link_bytes_total", "Bytes read from the source.", TOTAL_AT(link.bytes) },
+	{ "pmutop_link_events_total", "Records, packets or report lines decoded.",
+	  TOTAL_AT(link.events) },
+	{ "pmutop_link_lost_total", "Records or reports known to be lost.", TOTAL_AT(link.lost) },
+	{ "pmutop_link_damaged_total", "Events, packets or reports that were unusable.",
+	  TOTAL_AT(link.damaged) },
+	{ "pmutop_link_overflows_total", "Times that a queue ran over.", TOTAL_AT(link.overflows) },
+	{ "pmutop_link_restarts_total", "Times that the target restarted.",
+	  TOTAL_AT(link.restarts) },
+};
+
+void exposition_write(struct buffer *out, const struct board *board)
+{
+	static const char latency[] = "pmutop_inference_duration_seconds";
+
+	open_family(out, "pmutop_metric_total", "counter", "The total of a count, in its unit.");
+	write_metrics(out, board, "pmutop_metric_total", metric_total);
+	open_family(out, "pmutop_metric_level", "gauge",
+		    "The latest value of a level, in its unit.");
+	write_metrics(out, board, "pmutop_metric_level", metric_level);
+	open_family(out, latency, "histogram", "How long inferences took.");
+	for (size_t i = 0; i < board->count; i++)
+		write_histogram(out, latency, board->models[i]);
+	for (size_t total = 0; total < COUNT_OF(totals); total++) {
+		open_family(out, totals[total].name, "counter", totals[total].help);
+		for (size_t i = 0; i < board->count; i++) {
+			uint64_t value;
+
+			memcpy(&value, (const char *)board->models[i] + totals[total].offset,
+			       sizeof(value));
+			open_series(out, totals[total].name, "", board->models[i]);
+			buffer_printf(out, "} %" PRIu64 "\n", value);
+		}
+	}
+	open_family(out, "pmutop_link_up", "gauge", "1 while the source is connected.");
+	for (size_t i = 0; i < board->count; i++) {
+		open_series(out, "pmutop_link_up", "", board->models[i]);
+		close_series(out, board->models[i]->facts.link == LINK_UP);
+	}
+}

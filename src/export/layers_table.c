@@ -1,0 +1,66 @@
+/* One row per metric of each layer, over the whole run. */
+#include "config.h"
+
+#include "src/export/table.h"
+
+#include <math.h>
+
+static const char *const columns[] = { "source", "layer", "type", "name", "count",    "verdict",
+				       "metric", "total", "mean", "unit", "evidence", NULL };
+
+static void write_row(struct row *row, const struct model *model, const struct layer_entry *entry,
+		      const struct analysis *analysis, const struct figure *mean, double total)
+{
+	const struct layer *layer = entry->layer;
+
+	row_label(row, model->label);
+	row_real(row, layer->number >= 0 ? (double)layer->number : NAN);
+	row_text(row, layer->type);
+	row_text(row, layer->name);
+	row_uint(row, entry->runs);
+	row_text(row, verdict_name(analysis->verdict));
+	row_text(row, mean->name);
+	row_quantity(row, total, mean->unit);
+	row_quantity(row, mean->value, mean->unit);
+	row_text(row, mean->unit);
+	row_text(row, analysis->evidence);
+	row_end(row);
+}
+
+static void write_layer(struct row *row, const struct model *model, const struct layer_entry *entry,
+			const struct layer_sums *sums)
+{
+	const struct layer_total *cost = NULL;
+	const enum layer_measure measure = layer_cost(entry, &cost);
+	const double estimate = entry->layer->estimated_cycles;
+	struct analysis analysis;
+
+	layer_analyse(entry, sums, &model->facts, &analysis);
+	if (cost)
+		analysis_add(&analysis, "share", "%", 100 * cost->total / sums->totals[measure]);
+	for (size_t i = 0; i < analysis.count; i++) {
+		/* Past the counted figures comes only `cycles` in place of CYCLE, then derived
+		 * ones. */
+		const double total = i < entry->total_count             ? entry->totals[i].total
+				     : i < analysis.given_count && cost ? cost->total
+									: NAN;
+
+		write_row(row, model, entry, &analysis, &analysis.figures[i], total);
+	}
+	if (!isnan(estimate))
+		write_row(row, model, entry, &analysis,
+			  &(struct figure){ "estimated_cycles", "cycles", estimate },
+			  entry->runs ? estimate * (double)entry->runs : NAN);
+}
+
+static void write_layers(struct table_writer *writer, const struct model *model)
+{
+	const struct layer_sums sums = layers_sums(&model->layers);
+
+	for (size_t i = 0; i < model->layers.count; i++)
+		write_layer(&writer->row, model, &model->layers.entries[i], &sums);
+}
+
+const struct table layers_table = { .name = "layers",
+				    .columns = columns,
+				    .write_end = write_layers };

@@ -1,0 +1,66 @@
+#include "config.h"
+
+#include "src/model/diagnosis.h"
+
+#include "src/base/text.h"
+
+#include <inttypes.h>
+
+static enum ailment describe_silence(const struct model *model, int64_t waited_ns,
+				     struct buffer *words)
+{
+	if (waited_ns == TIME_UNKNOWN)
+		buffer_add_text(words, "No bytes: it is empty; check what wrote it");
+	else if (strcmp(model->facts.mode, "listening") == 0)
+		buffer_add_text(words, "No application has connected: start it after pmutop, with "
+				       "external profiling on");
+	else
+		buffer_printf(words,
+			      "No bytes for %" PRId64
+			      " s: check port, baud, SWO enable, and that the firmware runs",
+			      (waited_ns + NS_PER_S / 2) / NS_PER_S);
+	return AILMENT_SILENCE;
+}
+
+static enum ailment describe_records(const struct model *model, struct buffer *words)
+{
+	for (size_t i = 0; i < model->metric_count; i++)
+		if (model->metrics[i].samples > 0 &&
+		    strcmp(model->metrics[i].counter->name, "load") != 0)
+			return AILMENT_NONE;
+	if (model->records == 0 || model->inferences.count > 0 || model->layers.count > 0)
+		return AILMENT_NONE;
+	buffer_add_text(words, "Records, but no PMU IDs");
+	for (size_t i = 0; i < model->facts.unmapped_id_count; i++)
+		buffer_printf(words, "%s 0x%04X", i ? "," : ": saw", model->facts.unmapped_ids[i]);
+	buffer_add_text(words, "; run EthosUMonitor, or name its IDs with --map ID=pmu");
+	return AILMENT_NO_SAMPLES;
+}
+
+struct diagnosis diagnose(const struct model *model, int64_t waited_ns)
+{
+	struct diagnosis diagnosis = { AILMENT_NONE, "" };
+	struct buffer words = { 0 };
+	const double kilobytes = (double)model->link.bytes / 1000;
+
+	if (model->has_data) {
+		diagnosis.ailment = describe_records(model, &words);
+	} else if (model->link.bytes == 0) {
+		diagnosis.ailment = describe_silence(model, waited_ns, &words);
+	} else if (model->lines > 0) {
+		diagnosis.ailment = AILMENT_PLAIN_TEXT;
+		buffer_add_text(&words, "Text, but no whole report in a known format: turn the "
+					"firmware's profiling on, or check --format");
+	} else {
+		diagnosis.ailment = AILMENT_NOISE;
+		buffer_printf(&words, kilobytes < 1 ? "%.0f bytes" : "%.0f kB",
+			      kilobytes < 1 ? kilobytes * 1000 : kilobytes);
+		buffer_add_text(&words, waited_ns == TIME_UNKNOWN
+						? ", no valid frame in any known format: check the "
+						  "baud rate that it was saved at, or give --format"
+						: ", no valid frame: check baud rate or --format");
+	}
+	text_copy(diagnosis.text, sizeof(diagnosis.text), buffer_text(&words));
+	buffer_free(&words);
+	return diagnosis;
+}

@@ -1,0 +1,101 @@
+#include "config.h"
+
+#include "src/model/layers.h"
+
+#include "src/base/alloc.h"
+
+#include <math.h>
+#include <string.h>
+
+void layers_declare(struct layers *layers, const struct layer *layer)
+{
+	APPEND(layers->entries, layers->count)->layer = layer;
+}
+
+static size_t index_of(const struct layer_entry *entry, const char *name)
+{
+	size_t index = 0;
+
+	while (index < entry->total_count && entry->totals[index].name != name &&
+	       strcmp(entry->totals[index].name, name) != 0)
+		index++;
+	return index;
+}
+
+void layers_add(struct layers *layers, const struct layer_run *run)
+{
+	struct layer_entry *entry = &layers->entries[run->layer->id];
+
+	entry->runs++;
+	for (size_t i = 0; i < run->figure_count; i++) {
+		const struct figure *figure = &run->figures[i];
+		const size_t index = index_of(entry, figure->name);
+
+		if (index == LAYER_FIGURES_MAX)
+			continue;
+		if (index == entry->total_count)
+			entry->totals[entry->total_count++] =
+				(struct layer_total){ .name = figure->name, .unit = figure->unit };
+		entry->totals[index].total += figure->value;
+		entry->totals[index].runs++;
+	}
+}
+
+enum layer_measure layer_cost(const struct layer_entry *entry, const struct layer_total **total)
+{
+	static const struct {
+		const char *name;
+		enum layer_measure measure;
+	} choices[] = {
+		{ "cycles", MEASURE_CYCLES },         { "CYCLE", MEASURE_CYCLES },
+		{ "NPU_ACTIVE", MEASURE_CYCLES },     { "duration", MEASURE_DURATION },
+		{ "cpu_cycles", MEASURE_CPU_CYCLES },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(choices); i++) {
+		const size_t index = index_of(entry, choices[i].name);
+
+		if (index < entry->total_count) {
+			*total = &entry->totals[index];
+			return choices[i].measure;
+		}
+	}
+	return MEASURE_NONE;
+}
+
+struct layer_sums layers_sums(const struct layers *layers)
+{
+	struct layer_sums sums = { 0 };
+
+	for (size_t i = 0; i < layers->count; i++) {
+		const struct layer_total *total = NULL;
+		const enum layer_measure measure = layer_cost(&layers->entries[i], &total);
+
+		if (!total)
+			continue;
+		sums.totals[measure] += total->total;
+		if (measure == MEASURE_CPU_CYCLES && layers->entries[i].layer->unit == LAYER_ON_CPU)
+			sums.cpu_cycles_on_cpu += total->total;
+	}
+	return sums;
+}
+
+void layer_analyse(const struct layer_entry *entry, const struct layer_sums *sums,
+		   const struct facts *facts, struct analysis *analysis)
+{
+	const struct layer_total *cost = NULL;
+	const bool is_cpu_operator = layer_cost(entry, &cost) == MEASURE_CPU_CYCLES &&
+				     entry->layer->unit == LAYER_ON_CPU;
+
+	analysis->count = 0;
+	for (size_t i = 0; i < entry->total_count; i++)
+		analysis_add(analysis, entry->totals[i].name, entry->totals[i].unit,
+			     entry->totals[i].total / (double)entry->totals[i].runs);
+	analysis_complete(
+		analysis, facts,
+		is_cpu_operator ? sums->cpu_cycles_on_cpu / sums->totals[MEASURE_CPU_CYCLES] : NAN);
+	if (entry->layer->unit == LAYER_UNATTRIBUTED) {
+		analysis->verdict = VERDICT_NONE;
+		analysis->evidence[0] = '\0';
+	}
+}

@@ -1,0 +1,49 @@
+/* What each layer has taken over the run. A zeroed struct is empty. */
+#ifndef PMUTOP_MODEL_LAYERS_H
+#define PMUTOP_MODEL_LAYERS_H
+
+#include "src/model/analysis.h"
+
+#define LAYER_FIGURES_MAX 16
+
+struct layer_total {
+	const char *name, *unit;
+	double total;
+	uint64_t runs; /* that had this figure: firmware may change the events that it counts */
+};
+
+struct layer_entry {
+	const struct layer *layer;
+	uint64_t runs;
+	struct layer_total totals[LAYER_FIGURES_MAX];
+	size_t total_count;
+};
+
+struct layers {
+	struct layer_entry *entries; /* by layer.id */
+	size_t count;
+};
+
+/* What a layer's share is a share of. Layers that are measured differently are not compared. */
+enum layer_measure {
+	MEASURE_CYCLES,
+	MEASURE_DURATION,
+	MEASURE_CPU_CYCLES,
+	MEASURE_NONE,
+};
+
+struct layer_sums {
+	double totals[MEASURE_NONE + 1];
+	double cpu_cycles_on_cpu;
+};
+
+void layers_declare(struct layers *layers, const struct layer *layer);
+void layers_add(struct layers *layers, const struct layer_run *run);
+struct layer_sums layers_sums(const struct layers *layers);
+/* Sets *total unless the measure is MEASURE_NONE. */
+enum layer_measure layer_cost(const struct layer_entry *entry, const struct layer_total **total);
+/* The figures are the means per run. */
+void layer_analyse(const struct layer_entry *entry, const struct layer_sums *sums,
+		   const struct facts *facts, struct analysis *analysis);
+
+#endif

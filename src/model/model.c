@@ -1,0 +1,300 @@
+#include "config.h"
+
+#include "src/model/model.h"
+
+#include "src/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A step back by more than this is another clock, not events out of order. */
+#define DISORDER_MAX_NS (10 * NS_PER_S)
+#define OVERDUE_LEAST_NS (2 * NS_PER_S)
+
+struct model *model_new(const char *label, enum model_depth depth)
+{
+	struct model *model = alloc_zeroed(1, sizeof(*model));
+
+	text_copy(model->label, sizeof(model->label), label);
+	model->depth = depth;
+	model->first_ns = model->latest_ns = model->chunk_host_ns = model->latest_host_ns =
+		TIME_UNKNOWN;
+	inferences_init(&model->inferences, depth == DEPTH_HISTORY);
+	spans_init(&model->spans);
+	journal_init(&model->journal);
+	return model;
+}
+
+static struct history *copy_history(const struct history *history)
+{
+	return history ? alloc_copy(history, sizeof(*history)) : NULL;
+}
+
+struct model *model_copy(const struct model *model)
+{
+	struct model *copy = alloc_copy(model, sizeof(*model));
+
+	copy->metrics = alloc_copy(model->metrics, model->metric_count * sizeof(*model->metrics));
+	for (size_t i = 0; i < model->metric_count; i++) {
+		stats_detach(&copy->metrics[i].stats);
+		copy->metrics[i].history = copy_history(model->metrics[i].history);
+	}
+	copy->layers.entries = alloc_copy(model->layers.entries,
+					  model->layers.count * sizeof(*model->layers.entries));
+	copy->event_history = copy_history(model->event_history);
+	copy->inference_history = copy_history(model->inference_history);
+	copy->gap_history = copy_history(model->gap_history);
+	inferences_detach(&copy->inferences);
+	spans_detach(&copy->spans);
+	journal_detach(&copy->journal);
+	return copy;
+}
+
+void model_free(struct model *model)
+{
+	if (!model)
+		return;
+	for (size_t i = 0; i < model->metric_count; i++) {
+		stats_free(&model->metrics[i].stats);
+		free(model->metrics[i].history);
+	}
+	free(model->metrics);
+	free(model->layers.entries);
+	free(model->event_history);
+	free(model->inference_history);
+	free(model->gap_history);
+	inferences_free(&model->inferences);
+	spans_free(&model->spans);
+	journal_free(&model->journal);
+	free(model);
+}
+
+static void note_time(struct model *model, int64_t time_ns)
+{
+	if (time_ns == TIME_UNKNOWN ||
+	    (time_ns <= model->latest_ns && time_ns > model->latest_ns - DISORDER_MAX_NS))
+		return;
+	if (model->first_ns == TIME_UNKNOWN || time_ns < model->first_ns)
+		model->first_ns = time_ns;
+	model->latest_ns = time_ns;
+	model->latest_host_ns = model->chunk_host_ns;
+}
+
+/* NULL where the model keeps none, or the time is unknown. */
+static struct history *history_for(const struct model *model, struct history **history,
+				   int64_t time_ns)
+{
+	if (model->depth < DEPTH_HISTORY || time_ns < 0)
+		return NULL;
+	if (!*history)
+		*history = alloc_zeroed(1, sizeof(**history));
+	return *history;
+}
+
+static void count_in(struct model *model, struct history **history, int64_t time_ns, double amount)
+{
+	if (history_for(model, history, time_ns))
+		history_add_count(*history, time_ns, 0, amount);
+}
+
+static void add_to_history(struct model *model, struct metric *metric, const struct sample *sample,
+			   int64_t time_ns)
+{
+	const struct counter *counter = sample->counter;
+	const bool is_level = counter->kind == COUNTER_LEVEL;
+
+	/* What piled up over an unknown time would show as a spike. */
+	if ((!is_level &&
+	     (!sample->has_delta || (sample->interval_ns == 0 && !sample->is_burst))) ||
+	    !history_for(model, &metric->history, time_ns))
+		return;
+	const int64_t took_ns = sample->is_burst ? 0 : sample->interval_ns;
+
+	if (metric->first_ns == TIME_UNKNOWN || time_ns < metric->first_ns)
+		metric->first_ns = sample->is_burst ? model->first_ns : MAX(time_ns - took_ns, 0);
+	metric->last_ns = time_ns;
+	metric->interval_ns = sample->interval_ns;
+	metric->is_bursty |= sample->is_burst;
+	if (is_level)
+		history_add_level(metric->history, time_ns,
+				  (double)sample->value * counter->multiplier);
+	else
+		history_add_count(metric->history, time_ns, took_ns,
+				  (double)sample->delta * counter->multiplier);
+}
+
+static void add_sample(struct model *model, const struct sample *sample, int64_t time_ns)
+{
+	struct metric *metric = &model->metrics[sample->counter->id];
+	const enum counter_kind kind = sample->counter->kind;
+
+	model->has_data = true;
+	metric->total += sample->has_delta ? sample->delta : 0;
+	if (kind == COUNTER_TALLY)
+		return;
+	note_time(model, time_ns);
+	metric->samples++;
+	if (kind == COUNTER_LEVEL || sample->has_delta)
+		stats_add(&metric->stats,
+			  (double)(kind == COUNTER_LEVEL ? sample->value : sample->delta),
+			  model->depth == DEPTH_PERCENTILES);
+	if (model->depth == DEPTH_HISTORY)
+		add_to_history(model, metric, sample, time_ns);
+}
+
+static int64_t position_of(const struct model *model)
+{
+	if (model->chunk_host_ns != TIME_UNKNOWN)
+		return model->chunk_host_ns;
+	return model->latest_ns == TIME_UNKNOWN ? TIME_UNKNOWN : model->latest_ns - model->first_ns;
+}
+
+static void add_note(struct model *model, int64_t time_ns, enum entry_kind kind, const char *text)
+{
+	if (model->depth == DEPTH_HISTORY)
+		journal_add_note(&model->journal, time_ns, position_of(model), kind, text);
+}
+
+static void add_gap(struct model *model, const struct gap *gap, int64_t time_ns)
+{
+	char text[160];
+
+	model->link.lost += gap->lost;
+	model->link.damaged += gap->damaged;
+	model->link.overflows += gap->overflows;
+	if (model->depth < DEPTH_HISTORY)
+		return;
+	count_in(model, &model->gap_history, time_ns, 1);
+	snprintf(text, sizeof(text), "%" PRIu64 " %s", gap->lost, gap->reason);
+	add_note(model, time_ns, ENTRY_GAP, gap->lost ? text : gap->reason);
+}
+
+static void add_inference(struct model *model, const struct inference *inference, int64_t end_ns)
+{
+	model->has_data = true;
+	note_time(model, end_ns);
+	inferences_add(&model->inferences, inference, end_ns, &model->facts,
+		       model->depth >= DEPTH_PERCENTILES);
+	count_in(model, &model->inference_history, end_ns, 1);
+	if (inference->fault)
+		add_note(model, end_ns, ENTRY_FAULT,
+			 inferences_latest(&model->inferences)->analysis.evidence);
+}
+
+static void add_traffic(struct model *model, const struct traffic *traffic, int64_t time_ns)
+{
+	model->link.bytes += traffic->bytes;
+	model->link.events += traffic->events;
+	model->has_data |= traffic->events > 0 && (model->records > 0 || model->lines == 0);
+	if (traffic->events > 0)
+		count_in(model, &model->event_history, time_ns, (double)traffic->events);
+}
+
+void model_apply(struct model *model, const struct event *event)
+{
+	static const enum entry_kind note_kinds[] = { ENTRY_INFO, ENTRY_WARNING, ENTRY_FAULT };
+	const bool keeps_history = model->depth == DEPTH_HISTORY;
+
+	switch (event->kind) {
+	case EVENT_COUNTER:
+		*APPEND(model->metrics, model->metric_count) = (struct metric){
+			.counter = event->counter, .first_ns = TIME_UNKNOWN, .last_ns = TIME_UNKNOWN
+		};
+		break;
+	case EVENT_SAMPLE:
+		add_sample(model, event->sample, event->time_ns);
+		break;
+	case EVENT_INFERENCE:
+		add_inference(model, event->inference, event->time_ns);
+		break;
+	case EVENT_LAYER:
+		layers_declare(&model->layers, event->layer);
+		break;
+	case EVENT_LAYER_RUN:
+		model->has_data = true;
+		layers_add(&model->layers, event->layer_run);
+		break;
+	case EVENT_SPAN:
+		if (model->first_ns == TIME_UNKNOWN)
+			note_time(model, event->span->start_ns);
+		spans_add(&model->spans, event->span, keeps_history,
+			  model->depth == DEPTH_PERCENTILES);
+		break;
+	case EVENT_RECORD:
+		model->records++;
+		note_time(model, event->time_ns);
+		if (keeps_history)
+			journal_add_record(&model->journal, event->time_ns, position_of(model),
+					   event->record);
+		break;
+	case EVENT_LINE:
+		model->lines++;
+		if (keeps_history)
+			journal_add_line(&model->journal, event->time_ns, event->line);
+		break;
+	case EVENT_GAP:
+		add_gap(model, event->gap, event->time_ns);
+		break;
+	case EVENT_RESTART:
+		model->link.restarts++;
+		add_note(model, event->time_ns, ENTRY_INFO, "the target restarted");
+		break;
+	case EVENT_FACTS:
+		model->facts = *event->facts;
+		break;
+	case EVENT_NOTE:
+		model->has_data |= event->note->level == NOTE_FAULT;
+		add_note(model, event->time_ns, note_kinds[event->note->level], event->note->text);
+		break;
+	case EVENT_TRAFFIC:
+		add_traffic(model, event->traffic, event->time_ns);
+		break;
+	}
+}
+
+const struct metric *model_metric(const struct model *model, const char *scope, const char *name)
+{
+	for (size_t i = 0; i < model->metric_count; i++) {
+		const struct metric *metric = &model->metrics[i];
+
+		if (strcmp(metric->counter->name, name) == 0 &&
+		    strcmp(metric->counter->scope, scope) == 0)
+			return metric->samples > 0 || metric->counter->kind == COUNTER_TALLY
+				       ? metric
+				       : NULL;
+	}
+	return NULL;
+}
+
+double metric_total(const struct metric *metric)
+{
+	if (!metric || metric->counter->kind == COUNTER_LEVEL ||
+	    (metric->counter->kind == COUNTER_COUNT && metric->stats.count == 0))
+		return NAN;
+	return (double)metric->total * metric->counter->multiplier;
+}
+
+double metric_level(const struct metric *metric)
+{
+	return metric && metric->counter->kind == COUNTER_LEVEL && metric->samples
+		       ? metric->stats.last * metric->counter->multiplier
+		       : NAN;
+}
+
+bool metric_is_stale(const struct metric *metric, int64_t now_ns)
+{
+	return metric->last_ns != TIME_UNKNOWN && now_ns != TIME_UNKNOWN &&
+	       now_ns - metric->last_ns >
+		       OVERDUE_LEAST_NS + 2 * MIN(metric->interval_ns, TIME_MAX / 2);
+}
+
+/* Between an NPU's runs nothing is counted; between periodic samples nothing is known yet. */
+double metric_rate(const struct metric *metric, int64_t now_ns)
+{
+	if (!metric || metric->counter->kind != COUNTER_COUNT || now_ns == TIME_UNKNOWN)
+		return NAN;
+	return history_rate(metric->history, metric->first_ns,
+			    metric->is_bursty ? now_ns : metric->last_ns);
+}

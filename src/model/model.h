@@ -1,0 +1,75 @@
+/* All that is known about one source. Events in; no I/O, no clock, no globals; bounded. */
+#ifndef PMUTOP_MODEL_MODEL_H
+#define PMUTOP_MODEL_MODEL_H
+
+#include "src/model/history.h"
+#include "src/model/inferences.h"
+#include "src/model/journal.h"
+#include "src/model/layers.h"
+#include "src/model/spans.h"
+
+#define LABEL_SIZE 512
+
+/* Each includes the one before, and costs more. */
+enum model_depth {
+	DEPTH_TOTALS,
+	DEPTH_PERCENTILES,
+	DEPTH_HISTORY, /* for the screen */
+};
+
+/* Raw values here are as sent: multiply by counter->multiplier. */
+struct metric {
+	const struct counter *counter;
+	uint64_t samples;
+	uint64_t total;     /* raw sum of a count's deltas */
+	struct stats stats; /* of a count's raw deltas, or a level's raw values */
+	struct history *history;
+	int64_t first_ns, last_ns; /* of its history */
+	int64_t interval_ns;       /* before its latest sample */
+	bool is_bursty;            /* it restarts with each run, and sends nothing between runs */
+};
+
+struct link_health {
+	uint64_t bytes, events, lost, damaged, overflows, restarts;
+};
+
+struct model {
+	char label[LABEL_SIZE];
+	enum model_depth depth;
+	struct facts facts;
+	struct link_health link;
+	bool has_data;               /* something was decoded */
+	uint64_t records, lines;     /* Event Recorder events; console lines */
+	int64_t first_ns, latest_ns; /* on the target's clock */
+	struct metric *metrics;      /* by counter.id */
+	size_t metric_count;
+	struct inferences inferences;
+	struct layers layers;
+	struct spans spans;
+	struct journal journal;
+	struct history *event_history, *inference_history, *gap_history;
+
+	/* The engine keeps these. Host times are nanoseconds since the start, as in chunks. */
+	int64_t chunk_host_ns;  /* of the chunk in hand; TIME_UNKNOWN in a raw file */
+	int64_t latest_host_ns; /* when latest_ns was reached */
+	int64_t heard_host_ns;  /* when the last bytes came */
+	char problem[640];      /* why the source failed or is down; else empty */
+	bool has_failed;
+};
+
+struct model *model_new(const char *label, enum model_depth depth);
+/* A frozen copy. Like the model itself, it is usable only while the source's decoder lives. */
+struct model *model_copy(const struct model *model);
+void model_free(struct model *model); /* takes NULL */
+void model_apply(struct model *model, const struct event *event);
+
+/* NULL if there is none, or it has no sample yet. */
+const struct metric *model_metric(const struct model *model, const char *scope, const char *name);
+/* In the counter's unit; NAN for a NULL metric or where unknown. */
+double metric_total(const struct metric *metric);
+double metric_level(const struct metric *metric);
+double metric_rate(const struct metric *metric, int64_t now_ns);
+/* Whether a sample is overdue. */
+bool metric_is_stale(const struct metric *metric, int64_t now_ns);
+
+#endif

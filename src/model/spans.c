@@ -1,0 +1,75 @@
+#include "config.h"
+
+#include "src/model/spans.h"
+
+#include "src/base/text.h"
+
+#include <stdlib.h>
+
+void spans_init(struct spans *spans)
+{
+	memset(spans, 0, sizeof(*spans));
+	spans->entries =
+		(struct ring){ .item_size = sizeof(struct span_entry), .capacity = SPANS_KEPT };
+}
+
+static void add_timer_run(struct spans *spans, const struct span *span, bool keep_percentiles)
+{
+	size_t index = 0;
+
+	while (index < spans->timer_count && strcmp(spans->timers[index].name, span->name) != 0)
+		index++;
+	if (index == TIMERS_MAX)
+		return;
+	if (index == spans->timer_count)
+		text_copy(spans->timers[spans->timer_count++].name, sizeof(spans->timers[0].name),
+			  span->name);
+	stats_add(&spans->timers[index].seconds, number_to_seconds(span->duration_ns),
+		  keep_percentiles);
+}
+
+static uint8_t lane_of(struct spans *spans, const char *thread)
+{
+	uint8_t lane = 0;
+
+	while (lane < spans->lane_count &&
+	       strncmp(spans->lanes[lane], thread, LANE_NAME_SIZE - 1) != 0)
+		lane++;
+	if (lane == LANES_MAX)
+		return LANES_MAX - 1;
+	if (lane == spans->lane_count)
+		text_copy(spans->lanes[spans->lane_count++], LANE_NAME_SIZE,
+			  lane == LANES_MAX - 1 ? "others" : thread);
+	return lane;
+}
+
+void spans_add(struct spans *spans, const struct span *span, bool keep_history,
+	       bool keep_percentiles)
+{
+	if (span->kind == SPAN_TIMER)
+		add_timer_run(spans, span, keep_percentiles);
+	if (!keep_history)
+		return;
+	struct span_entry *entry = ring_push(&spans->entries);
+
+	entry->start_ns = span->start_ns;
+	entry->duration_ns = span->duration_ns;
+	entry->inference = span->inference;
+	entry->kind = (uint8_t)span->kind;
+	entry->lane = lane_of(spans, span->thread);
+	text_copy(entry->name, sizeof(entry->name), span->name);
+}
+
+void spans_detach(struct spans *spans)
+{
+	ring_detach(&spans->entries);
+	for (size_t i = 0; i < spans->timer_count; i++)
+		stats_detach(&spans->timers[i].seconds);
+}
+
+void spans_free(struct spans *spans)
+{
+	free(spans->entries.items);
+	for (size_t i = 0; i < spans->timer_count; i++)
+		stats_free(&spans->timers[i].seconds);
+}

@@ -1,0 +1,20 @@
+/* A whole run in one row per metric: what --dump=summary prints and what gates compare. */
+#ifndef PMUTOP_MODEL_SUMMARY_H
+#define PMUTOP_MODEL_SUMMARY_H
+
+#include "src/model/model.h"
+
+/* Figures are in `unit`, and NAN where there are none. */
+struct summary_row {
+	const char *scope, *metric, *unit;
+	double samples, total, min, mean, p50, p99, max, last;
+	bool has_exact_total; /* a double holds integers only up to 2^53 */
+	uint64_t exact_total;
+	bool is_level;
+};
+
+/* The strings of a row last only for the call. */
+void summary_each(const struct model *model,
+		  void (*visit)(void *context, const struct summary_row *row), void *context);
+
+#endif
