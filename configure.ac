@@ -1,0 +1,57 @@
+AC_PREREQ([2.69])
+AC_INIT([pmutop], [0.1.0])
+AC_CONFIG_SRCDIR([src/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_SUBST([AR_FLAGS], [cr])
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install it, or run ./bootstrap])])
+PKG_PROG_PKG_CONFIG
+
+AC_SEARCH_LIBS([lround], [m])
+AC_CHECK_TYPES([struct termios2], [], [], [[#include <asm/termbits.h>]])
+AC_CHECK_HEADER([linux/un.h],
+  [AC_DEFINE([HAVE_ABSTRACT_SOCKETS], [1], [Define if Unix sockets can have abstract names.])],
+  [], [[#include <linux/socket.h>]])
+
+PKG_CHECK_MODULES([REQUIRED], [ncursesw libserialport zlib], [],
+  [AC_MSG_ERROR([$REQUIRED_PKG_ERRORS
+Install libncurses-dev, libserialport-dev and zlib1g-dev, or run ./bootstrap.])])
+
+# PMUTOP_OPTIONAL(OPTION, VARIABLE, MODULES, FEATURES, DEBIAN-PACKAGE)
+AC_DEFUN([PMUTOP_OPTIONAL], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=check])
+  have_$1=no
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  AS_IF([test "$have_$1" = yes],
+    [AC_DEFINE([HAVE_$2], [1], [Define if $1 is there.])],
+    [test "$with_$1" = yes],
+    [AC_MSG_ERROR([$1 was asked for but is missing; install $5])],
+    [features_off="$features_off
+  $4 (install $5)"])
+  AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
+])
+
+PMUTOP_OPTIONAL([elfutils], [ELFUTILS], [libelf libdw], [--elf], [libdw-dev])
+PMUTOP_OPTIONAL([expat], [EXPAT], [expat], [--vela and --scvd], [libexpat1-dev])
+PMUTOP_OPTIONAL([jansson], [JANSSON], [jansson], [--memory-map and JSON baselines], [libjansson-dev])
+PMUTOP_OPTIONAL([microhttpd], [MICROHTTPD], [libmicrohttpd >= 0.9.71], [--prometheus], [libmicrohttpd-dev])
+PMUTOP_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests], [libcmocka-dev])
+
+AC_PATH_PROG([PYTHON], [python3])
+AM_CONDITIONAL([HAVE_PYTHON], [test -n "$PYTHON"])
+AS_IF([test -z "$PYTHON"], [features_off="$features_off
+  the end-to-end tests (install python3)"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+AS_IF([test -n "$features_off"], [AC_MSG_NOTICE([these features are off:$features_off])])

@@ -1,0 +1,21 @@
+/* Turns signals into flags. The only globals in pmutop are here, since handlers need them. */
+#ifndef PMUTOP_SIGNALS_H
+#define PMUTOP_SIGNALS_H
+
+#include "src/engine.h"
+
+#include <stdatomic.h>
+
+/* Lets a closed pipe and a file size limit show as failed writes. */
+void signals_ignore_write_errors(void);
+/* From now on SIGINT, SIGTERM and SIGHUP stop this engine, and SIGTSTP is noted. NULL for none. */
+void signals_watch(struct engine *engine);
+bool signals_asked_to_stop(void);
+/* True once for each Ctrl-Z. */
+bool signals_take_suspend(void);
+/* Set a while after a request to stop: a reader that takes nothing is no longer waited for. */
+const atomic_bool *signals_impatience(void);
+/* Stops the process as Ctrl-Z would have, and returns when it is continued. */
+void signals_stop_process(void);
+
+#endif
