@@ -34,6 +34,7 @@ class GdbServer:
         self.target, self.kind, self.features = target, kind, features
         self.encode, self.reply_size = encode, reply_size
         self.mishap = None
+        self.on_connection = lambda: None
         self.is_running = True
         self.halts = self.finished = self.largest_read = 0
         self.listener, port = case.listen()
@@ -66,6 +67,7 @@ class GdbServer:
     def converse(self):
         self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.has_acks = True
+        self.on_connection()
         self.halt()
         with self.connection.makefile("rb") as stream:
             while byte := stream.read(1):
@@ -101,7 +103,8 @@ class GdbServer:
         elif request[0] == "m":
             self.read(*(int(field, 16) for field in request[1:].split(",")))
         elif request[0] == "M":
-            self.target.put(int(request[1:9], 16), *struct.unpack("<I", bytes.fromhex(request[12:])))
+            word = int.from_bytes(bytes.fromhex(request[12:]), "little")
+            self.target.put(int(request[1:9], 16), word)
             self.send(b"OK")
         else:
             self.send(b"")

@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """GDB servers of each habit, and their failures, played by a mock."""
 
+import os
+import queue
 import signal
 import socket
 
@@ -98,6 +100,16 @@ class Gdb(ProbeCase):
 
     def test_sigkill_while_halted(self):
         self.assertEqual(self.signal_while_halted(signal.SIGKILL, False), -signal.SIGKILL)
+
+    def test_signals_at_the_moment_of_connecting(self):
+        self.server = GdbServer(self, self.target().boot(), "halting")
+        started = queue.Queue()
+        self.server.on_connection = lambda: os.kill(*started.get())
+        for attempt, number in enumerate([signal.SIGKILL, signal.SIGTERM] * 3, 1):
+            process = self.start("--evr-info", hex(INFO), self.server.source)
+            started.put((process.popen.pid, number))
+            process.wait()
+            self.check_left_running(attempt)
 
     def test_error_leaves_the_core_running(self):
         self.server = GdbServer(self, self.target(), "halting")

@@ -34,7 +34,8 @@ class OpenOcd(ProbeCase):
         port = harness.wait_for(lambda: re.match(r"port (\d+)\n", self.dap.stdout), "simdap")[1]
         self.openocd = self.spawn("openocd", "-c", f"set SIMDAP_PORT {port}",
                                   "-c", f"tcl_port {self.tcl_port}; gdb_port {self.gdb_port}",
-                                  "-f", PEERS / "simdap.cfg", "-c", "; ".join(["init", *commands, "echo ready"]))
+                                  "-f", PEERS / "simdap.cfg",
+                                  "-c", "; ".join(["init", *commands, "echo ready"]))
         for words in ("ready", "for tcl connections", "for gdb connections"):
             self.openocd.wait_for_message(words)
 

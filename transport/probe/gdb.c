@@ -2,12 +2,10 @@
 #include "config.h"
 
 #include "src/base/bytes.h"
-#include "transport/net.h"
 #include "transport/probe/gdb_client.h"
-#include "transport/probe/guardian.h"
+#include "transport/probe/guarded_connect.h"
 #include "transport/probe/session.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #define DHCSR UINT32_C(0xE000EDF0)
@@ -102,7 +100,7 @@ static bool run_jlink(struct gdb_client *client)
 static bool release_core(struct gdb_connection *connection, struct probe_output *output)
 {
 	struct gdb_client *client = &connection->client;
-	const bool is_guarded = guardian_start(&connection->guardian, client->server.fd);
+	const bool is_guarded = connection->guardian.pid > 0;
 
 	if (gdb_greet(client) &&
 	    (run_openocd(client) || run_non_stop(client) || run_jlink(client))) {
@@ -118,9 +116,9 @@ static bool release_core(struct gdb_connection *connection, struct probe_output 
 	return false;
 }
 
-static enum session_end converse(struct probe_source *source, int fd, struct error *err)
+static enum session_end converse(struct probe_source *source, struct gdb_connection *connection,
+				 struct error *err)
 {
-	struct gdb_connection *connection = alloc_zeroed(1, sizeof(*connection));
 	struct server *server = &connection->client.server;
 	struct probe probe = {
 		.memory = { read_memory, write_word, connection },
@@ -131,8 +129,6 @@ static enum session_end converse(struct probe_source *source, int fd, struct err
 	};
 	enum session_end end = SESSION_REFUSED;
 
-	server->link = source->link;
-	server->fd = fd;
 	link_hold(source->link);
 	if (!release_core(connection, &source->monitor.output)) {
 		probe.halt = halt_core;
@@ -145,27 +141,25 @@ static enum session_end converse(struct probe_source *source, int fd, struct err
 		end = probe_watch(source, &probe, err);
 	/* No detach: the core runs, and some servers would have to halt it to hear one. */
 	guardian_end(&connection->guardian);
-	free(connection);
 	return end;
 }
 
 static enum session_end gdb_session(void *context, struct link *link, struct error *err)
 {
 	struct probe_source *source = context;
+	struct gdb_connection connection = { .client.server.link = link };
+	struct server *server = &connection.client.server;
 	struct endpoint endpoint;
 
 	if (gdb_endpoint(source->request, &endpoint, err) < 0)
 		return SESSION_FAILED;
-
-	const int fd =
-		net_connect(link, &endpoint, "start the GDB server first, or check the port", err);
-
-	if (fd < 0)
+	server->fd = guarded_connect(link, &endpoint, &connection.guardian, err);
+	if (server->fd < 0)
 		return SESSION_REFUSED;
 
-	const enum session_end end = converse(source, fd, err);
+	const enum session_end end = converse(source, &connection, err);
 
-	close(fd);
+	close(server->fd);
 	return end;
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define QUIET_MS 200
+#define CONNECTING_MS 500
 #define DRAIN_READS_MAX 16
 /* pmutop opens a few descriptors for each source, and the system gives out the lowest. */
 #define DESCRIPTORS_MAX 4096
@@ -37,6 +38,9 @@ static void resume_core(int fd)
 {
 	static const char interrupt[] = "+\x03", resume[] = "$c#63";
 
+	/* The socket may still be connecting. */
+	if (poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, CONNECTING_MS) == 0)
+		return;
 	net_send(fd, interrupt, sizeof(interrupt) - 1);
 	drain(fd, true);
 	net_send(fd, resume, sizeof(resume) - 1);
@@ -63,24 +67,23 @@ static _Noreturn void stand_guard(int pipe_fd, int server_fd)
 	_exit(0);
 }
 
-bool guardian_start(struct guardian *guardian, int server_fd)
+void guardian_start(struct guardian *guardian, int server_fd)
 {
 	int ends[2];
 
 	*guardian = (struct guardian){ -1, -1, server_fd, true };
 	if (pipe(ends) < 0)
-		return false;
+		return;
 	guardian->pid = fork();
 	if (guardian->pid == 0)
 		stand_guard(ends[0], server_fd);
 	close(ends[0]);
 	if (guardian->pid < 0) {
 		close(ends[1]);
-		return false;
+		return;
 	}
 	guardian->pipe_fd = ends[1];
 	net_prepare(guardian->pipe_fd);
-	return true;
 }
 
 void guardian_tell(struct guardian *guardian, bool core_is_halted)

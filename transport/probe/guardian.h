@@ -14,8 +14,8 @@ struct guardian {
 	bool core_is_halted;
 };
 
-/* The core counts as halted. False without a child; then guardian_end() alone resumes the core. */
-bool guardian_start(struct guardian *guardian, int server_fd);
+/* The core counts as halted. If there can be no child, guardian_end() alone resumes it. */
+void guardian_start(struct guardian *guardian, int server_fd);
 /* Call it before a halt, and after a resume. */
 void guardian_tell(struct guardian *guardian, bool core_is_halted);
 /* Resumes the core if it is halted, after which the socket is of no use. May be called again. */
