@@ -132,6 +132,28 @@ libpmutop_a_SOURCES = \
 	transport/simboard.c transport/simboard.h \
 	transport/tcp.c \
 	transport/transport.c transport/transport.h \
+	ui/actions.c ui/actions.h \
+	ui/canvas.c ui/canvas.h \
+	ui/clock.c ui/clock.h \
+	ui/console_view.c \
+	ui/counters_view.c \
+	ui/events_view.c \
+	ui/frame.c ui/frame.h \
+	ui/help_view.c \
+	ui/inferences_view.c \
+	ui/layers_view.c \
+	ui/layout.c ui/layout.h \
+	ui/list.c ui/list.h \
+	ui/metric_list.c ui/metric_list.h \
+	ui/overview.c \
+	ui/panes.c ui/panes.h \
+	ui/plot.c ui/plot.h \
+	ui/scene.h \
+	ui/sources_view.c \
+	ui/terminal.c ui/terminal.h \
+	ui/timeline_view.c \
+	ui/ui.c ui/ui.h \
+	ui/view.h \
 	$(PROBE_SOURCES)
 
 SCVD_SOURCES = \
@@ -150,7 +172,82 @@ if HAVE_EXPAT
 libpmutop_a_SOURCES += $(SCVD_SOURCES)
 endif
 
+dist_man_MANS = man/pmutop.1
+
 dist_doc_DATA = \
+	docs/firmware.md \
+	docs/probes.md \
 	docs/scvd.md
 
-END_TO_END_TESTS =
+firmwaredir = $(pkgdatadir)/target
+dist_firmware_DATA = transport/target/pmutop_target.c transport/target/pmutop_target.h
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = man/completions/pmutop
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = man/completions/_pmutop
+
+EXTRA_DIST = LICENSE bootstrap .ci/deb tests/data tests/peers tests/fuzz/corpus \
+	tests/fuzz/make_corpus.py tests/fuzz/run tests/bench/bench.py tests/count \
+	tests/e2e/console_samples.py tests/e2e/harness.py tests/e2e/terminal.py tests/e2e/wire.py \
+	$(END_TO_END_TESTS) $(PROBE_TEST_FILES)
+
+# Tests
+
+LDADD = libpmutop.a $(SYSTEM_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/test_base tests/unit/test_corpus tests/unit/test_itm \
+	tests/unit/test_layout tests/unit/test_model tests/unit/test_properties \
+	tests/unit/test_target
+if HAVE_EXPAT
+check_PROGRAMS += tests/unit/test_scvd
+endif
+endif
+
+TEST_SUPPORT = tests/unit/support.c tests/unit/support.h
+FUZZ_TARGET_SOURCES = tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_test_corpus_SOURCES = tests/unit/test_corpus.c $(TEST_SUPPORT) $(FUZZ_TARGET_SOURCES) \
+	tests/fuzz/fuzz_probe.c
+tests_unit_test_itm_SOURCES = tests/unit/test_itm.c $(TEST_SUPPORT)
+tests_unit_test_properties_SOURCES = tests/unit/test_properties.c $(TEST_SUPPORT)
+tests_unit_test_target_SOURCES = tests/unit/test_target.c $(dist_firmware_DATA)
+
+END_TO_END_TESTS = \
+	tests/e2e/test_firmware.py \
+	tests/e2e/test_probe_elf.py \
+	tests/e2e/test_probe_gdb.py \
+	tests/e2e/test_probe_mem.py \
+	tests/e2e/test_probe_openocd.py
+
+if HAVE_PYTHON
+TESTS += $(END_TO_END_TESTS)
+endif
+
+TEST_EXTENSIONS = .py
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PMUTOP_BUILD='$(abs_builddir)' \
+	PMUTOP_SHARED="$${PMUTOP_SHARED:-$(abs_top_srcdir)/../shared}";
+
+EXTRA_PROGRAMS = tests/fuzz/fuzzer tests/fuzz/probe_fuzzer
+tests_fuzz_fuzzer_SOURCES = tests/fuzz/libfuzzer.c $(FUZZ_TARGET_SOURCES)
+tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_probe_fuzzer_SOURCES = tests/fuzz/fuzz_probe.c
+tests_fuzz_probe_fuzzer_LDFLAGS = -fsanitize=fuzzer
+
+.PHONY: bench deb fuzz
+
+bench: pmutop$(EXEEXT)
+	PMUTOP_BUILD='$(abs_builddir)' $(PYTHON) -B $(srcdir)/tests/bench/bench.py $(BENCHMARKS)
+
+fuzz:
+	$(srcdir)/tests/fuzz/run
+
+deb: dist
+	$(srcdir)/.ci/deb $(distdir).tar.gz $(VERSION)
+
+clean-local:
+	rm -rf fuzz-build

@@ -118,10 +118,13 @@ static char *take_value(char *rest)
 		*close = '\0';
 		return value + 1;
 	}
-	for (char *hash = value; (hash = strchr(hash, '#')); hash++)
-		if (hash == value || hash[-1] == ' ' || hash[-1] == '\t')
-			return *hash = '\0', text_trim(value);
-	return value;
+	for (char *hash = value; (hash = strchr(hash, '#')); hash++) {
+		if (hash == value || hash[-1] == ' ' || hash[-1] == '\t') {
+			*hash = '\0';
+			break;
+		}
+	}
+	return text_trim(value);
 }
 
 static int parse_line(char *line, const char *path, struct settings *arguments, struct error *err)

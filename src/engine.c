@@ -145,6 +145,30 @@ bool engine_source_is_live(const struct engine *engine, size_t source)
 	       engine->plan.sources[source].transport->is_live;
 }
 
+static void advance_position(struct engine *engine)
+{
+	struct playback *playback = &engine->roster.board.playback;
+	const int64_t now_ns = engine_elapsed(engine);
+	/* A longer step means that we were suspended, and a replay should go on where it was. */
+	const double step_s =
+		number_to_seconds(MIN(now_ns - engine->ticked_at_ns, 2 * TICK_MS * NS_PER_MS));
+
+	engine->ticked_at_ns = now_ns;
+	if (!playback->is_replay)
+		playback->position_ns = now_ns;
+	else if (!playback->is_paused && !playback->is_seeking)
+		playback->position_ns = MIN(
+			playback->position_ns + number_to_ns(step_s * playback->speed), TIME_MAX);
+}
+
+void engine_set_pace(struct engine *engine, bool is_paused, double speed)
+{
+	advance_position(engine); /* the time so far passed at the old pace */
+	engine->roster.board.playback.is_paused = is_paused;
+	engine->roster.board.playback.speed = speed;
+	engine_wake(engine);
+}
+
 void engine_seek(struct engine *engine, int64_t position_ns)
 {
 	struct playback *playback = &engine->roster.board.playback;
@@ -189,25 +213,10 @@ static void start_inputs(struct engine *engine)
 		input_start(&engine->inputs[i], engine->epoch_ns, engine->wake_pipe[1]);
 }
 
-static void advance_position(struct engine *engine)
-{
-	struct playback *playback = &engine->roster.board.playback;
-	const int64_t now_ns = engine_elapsed(engine);
-	/* A longer step means that we were suspended, and a replay should go on where it was. */
-	const double step_s =
-		number_to_seconds(MIN(now_ns - engine->ticked_at_ns, 2 * TICK_MS * NS_PER_MS));
-
-	engine->ticked_at_ns = now_ns;
-	if (!playback->is_replay)
-		playback->position_ns = now_ns;
-	else if (!playback->is_paused && !playback->is_seeking)
-		playback->position_ns = MIN(
-			playback->position_ns + number_to_ns(step_s * playback->speed), TIME_MAX);
-}
-
 /* A count of inputs for each enum input_progress. */
 struct round {
 	size_t counts[INPUT_DONE + 1];
+	bool is_paused;
 };
 
 static enum input_progress step_input(struct engine *engine, struct input *input)
@@ -241,12 +250,13 @@ static void settle_playback(struct engine *engine, const struct round *round,
 	if (round->counts[INPUT_NOT_DUE] > 0)
 		return;
 	playback->length_ns = engine_extent(engine);
-	playback->position_ns = MIN(playback->position_ns, playback->length_ns);
+	if (!playback->is_paused || playback->position_ns > playback->length_ns)
+		playback->position_ns = playback->length_ns;
 }
 
 static struct round run_round(struct engine *engine)
 {
-	struct round round = { { 0 } };
+	struct round round = { 0 };
 	bool are_followed = true;
 
 	for (size_t i = 0; i < engine->plan.source_count; i++) {
@@ -263,6 +273,7 @@ static struct round run_round(struct engine *engine)
 		const enum input_progress progress = step_input(engine, input);
 
 		round.counts[progress]++;
+		round.is_paused = engine->roster.board.playback.is_paused;
 		if (progress == INPUT_WAITING)
 			are_followed &=
 				input->plan->request.follow && !(link_progress(input->link) < 1);
@@ -291,7 +302,8 @@ static void wind_down(struct engine *engine)
 
 static int wait_ms(const struct engine *engine, const struct round *round, bool is_winding_down)
 {
-	const int64_t tick_ms = round->counts[INPUT_NOT_DUE] > 0 ? PLAYING_TICK_MS : TICK_MS;
+	const int64_t tick_ms =
+		round->counts[INPUT_NOT_DUE] > 0 && !round->is_paused ? PLAYING_TICK_MS : TICK_MS;
 
 	if (engine->plan.duration_ns == 0 || is_winding_down)
 		return (int)tick_ms;

@@ -24,16 +24,17 @@ void engine_run(struct engine *engine);
 void engine_free(struct engine *engine); /* takes NULL */
 
 /* From any thread. */
-void engine_stop(struct engine *engine); /* also safe in a signal handler */
+void engine_stop(struct engine *engine); /* this and the next are safe in a signal handler */
+void engine_wake(struct engine *engine);
 struct board_access engine_access(struct engine *engine);
 struct board *engine_lock(struct engine *engine);
 void engine_unlock(struct engine *engine);
 /* Runs `stop_process` while no transport holds a target halted, then logs the gap. */
 void engine_suspend(struct engine *engine, void (*stop_process)(void));
 
-/* With the board locked. After changing board.playback's pause or speed, call engine_wake(). */
+/* With the board locked. */
+void engine_set_pace(struct engine *engine, bool is_paused, double speed);
 void engine_seek(struct engine *engine, int64_t position_ns);
-void engine_wake(struct engine *engine);
 /* How far the data reaches so far. */
 int64_t engine_extent(const struct engine *engine);
 

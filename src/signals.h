@@ -1,4 +1,4 @@
-/* Turns signals into flags. The only globals in pmutop are here, since handlers need them. */
+/* Turns signals into flags. They are static, since handlers can reach nothing else. */
 #ifndef PMUTOP_SIGNALS_H
 #define PMUTOP_SIGNALS_H
 

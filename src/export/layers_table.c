@@ -31,13 +31,12 @@ static void write_layer(struct row *row, const struct model *model, const struct
 			const struct layer_sums *sums)
 {
 	const struct layer_total *cost = NULL;
-	const enum layer_measure measure = layer_cost(entry, &cost);
 	const double estimate = entry->layer->estimated_cycles;
 	struct analysis analysis;
 
 	layer_analyse(entry, sums, &model->facts, &analysis);
-	if (cost)
-		analysis_add(&analysis, "share", "%", 100 * cost->total / sums->totals[measure]);
+	layer_cost(entry, &cost);
+	analysis_add(&analysis, "share", "%", 100 * layer_share(entry, sums));
 	for (size_t i = 0; i < analysis.count; i++) {
 		/* Past the counted figures comes only `cycles` in place of CYCLE, then derived
 		 * ones. */

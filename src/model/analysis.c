@@ -217,7 +217,7 @@ static struct findings derive(struct analysis *analysis, const struct facts *fac
 PRINTF_LIKE(3, 4)
 static void conclude(struct analysis *analysis, enum verdict verdict, const char *format, ...)
 {
-	static const char label[] = " (heuristic)";
+	static const char label[] = HEURISTIC_LABEL;
 	va_list args;
 
 	analysis->verdict = verdict;

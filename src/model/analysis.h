@@ -6,6 +6,7 @@
 
 #define ANALYSIS_FIGURES_MAX (FIGURE_COUNT_MAX + 24)
 #define EVIDENCE_SIZE 224
+#define HEURISTIC_LABEL " (heuristic)" /* ends the evidence of every verdict */
 
 enum verdict {
 	VERDICT_NONE, /* there are no counts to judge by */

@@ -33,6 +33,7 @@ void journal_add_record(struct journal *journal, int64_t time_ns, int64_t positi
 	entry->component = record->component;
 	entry->level = record->level;
 	entry->name = record->name;
+	journal->has_components |= record->component[0] != '\0';
 
 	const size_t length = MIN(record->text_size, sizeof(entry->text) - 1);
 

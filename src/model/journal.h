@@ -39,6 +39,7 @@ struct journal {
 	struct ring notes;           /* the same without the records */
 	struct ring lines;           /* of struct console_line */
 	struct console_line partial; /* a line that has no end yet; else empty */
+	bool has_components;         /* an SCVD file described some event */
 };
 
 void journal_init(struct journal *journal);

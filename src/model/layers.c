@@ -80,6 +80,14 @@ struct layer_sums layers_sums(const struct layers *layers)
 	return sums;
 }
 
+double layer_share(const struct layer_entry *entry, const struct layer_sums *sums)
+{
+	const struct layer_total *cost = NULL;
+	const enum layer_measure measure = layer_cost(entry, &cost);
+
+	return cost ? cost->total / sums->totals[measure] : NAN;
+}
+
 void layer_analyse(const struct layer_entry *entry, const struct layer_sums *sums,
 		   const struct facts *facts, struct analysis *analysis)
 {

@@ -42,6 +42,8 @@ void layers_add(struct layers *layers, const struct layer_run *run);
 struct layer_sums layers_sums(const struct layers *layers);
 /* Sets *total unless the measure is MEASURE_NONE. */
 enum layer_measure layer_cost(const struct layer_entry *entry, const struct layer_total **total);
+/* Of all layers that are measured in the same way; NAN if it is not measured. */
+double layer_share(const struct layer_entry *entry, const struct layer_sums *sums);
 /* The figures are the means per run. */
 void layer_analyse(const struct layer_entry *entry, const struct layer_sums *sums,
 		   const struct facts *facts, struct analysis *analysis);

@@ -185,6 +185,8 @@ static void add_inference(struct model *model, const struct inference *inference
 
 static void add_traffic(struct model *model, const struct traffic *traffic, int64_t time_ns)
 {
+	if (model->chunk_host_ns == TIME_UNKNOWN) /* ITM's timestamps move time without any event */
+		note_time(model, time_ns);
 	model->link.bytes += traffic->bytes;
 	model->link.events += traffic->events;
 	model->has_data |= traffic->events > 0 && (model->records > 0 || model->lines == 0);

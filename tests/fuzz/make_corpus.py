@@ -1,0 +1,80 @@
+"""Writes the seeds in corpus/ from the fixtures: make_corpus.py PMUTOP. Findings stay as they are."""
+
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "e2e"))
+
+import console_samples
+import wire
+
+
+def fixture(name, size=None):
+    return (HERE.parent / "data" / name).read_bytes()[:size]
+
+
+def pmutop(*arguments):
+    return subprocess.run([sys.argv[1], *arguments], capture_output=True).stdout
+
+
+def seeds():
+    heap = wire.Recorder()
+    heap.values(0xF000, 1, 0x2000, 4096, 1, 0)
+    heap.values(0xF001, 2, 0x2000, 10, 0, 0x2010)
+    heap.values(0xF002, 3, 0x2000, 0x2010, 1, 0)
+    heap.values(0xF400, 4, 0x3000, 16)
+    heap.values(0xF401, 5, 0x3000, 16)
+    for i in range(1, 4):
+        heap.block(1000 * i, 1000 * i, {5: 900 * i}, qread=256 * i)
+    heap.block(4000, 4000, {5: 3900}, wire.ENDED, qread=2056)
+    cpu = b"".join(wire.itm_exception(15, action) + wire.itm_timestamp(99) + wire.itm_pc(0x1234)
+                   for action in ["enter", "exit", "return"] * 8)
+    itm = fixture("block-u55.itm", 1500) + cpu + wire.itm_port(0, console_samples.ZEPHYR.encode())
+    records = struct.pack("<III", 0, 1000, 0) + heap.records()[:224]
+    text = "".join(text for text, _ in console_samples.SAMPLES.values()) + console_samples.TFLM * 2
+    streams = {
+        "evr": [fixture("block-u55.bin", 2400), fixture("pairs-21.05.bin", 1600), heap.records()],
+        "evr-log": [fixture("lengths.log"), fixture("block-u85.log", 1200), heap.log()],
+        "itm": [itm],
+        "tpiu": [fixture("block-u55.tpiu", 2000), wire.tpiu(itm)],
+        "oflow": [wire.oflow(itm, 300)],
+        "console": [text.encode(), console_samples.KIT.encode("utf-16"),
+                    b"text\n" + wire.frame(1, records) + wire.frame(2, bytes(20))],
+        "armnn": [fixture("2008-backend.bin", 9000), fixture("2002-basic.bin", 9000),
+                  fixture("2008-basic.bin", 185) + b"".join(wire.armnn_inferences(2))],
+        "irm": [fixture("absent-module.artm", 2400), fixture("no-processor-data.artm"),
+                fixture("linux.artm", 432)],
+    }
+    streams["auto"] = [samples[-1][:1400] for samples in streams.values()]
+    for target, samples in streams.items():
+        yield target, [bytes([[0x25, 0, 0x0D][i % 3]]) + data for i, data in enumerate(samples)]
+    yield "chunks", [b"\0" + b"".join(bytes([kind, 0, 20, len(data)]) + data for kind, data in [
+        (3, b"console"), (5, b"\1" + records), (5, b"\2" + bytes(20)), (4, b"Cycle counter: 3\n"),
+        (7, b""), (8, b"gone")])]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([sys.argv[1], "--record", "seed", "-"], input=heap.records(), cwd=folder,
+                       capture_output=True)
+        yield "capture", [Path(folder, "seed").read_bytes()]
+    source = f"a={HERE.parent}/data/block-u85.bin"
+    yield "summary", [pmutop("--dump=summary", source), pmutop("--dump=summary", "--json", source)]
+    yield "config", [b"# a board\nnpu = u55-128\nmap 0x10=count:x\nevents = CYCLE,,NPU_IDLE\n"
+                     b"clock='4MHz'\nbandwidth = flash=1G\njson = no\nlimit = a/b=5ms\n"
+                     b"prometheus = [::1]:80 # here\nformat=itm\nrtos=rtx5\nheap-size=1KiB\n"]
+    regor = (b'<debug><table name="source">id,operator,ext_key\n1,A,0\n2,B,1</table>'
+             b'<table name="optimised">id,source_id\n1,1\n2,2</table><table name="group">'
+             b'id,group_id\n2,1</table><table name="perf">id,source_id,operator,op_cycles,name\n'
+             b'1,1,A,5,"x"\n2,2,Passthrough,0,y</table><table name="queue">'
+             b'offset,cmdstream_id,optimised_id,scheduled_id\n8,1,1,1\n16,1,2,2</table></debug>')
+    yield "vela", [regor, b"\f".join(fixture(f"keyword-6streams_{name}")
+                                     for name in ["debug.xml", "per-layer.csv", "summary.csv"])]
+    yield "scvd", [fixture("sample.scvd")]
+
+
+for name, inputs in seeds():
+    (HERE / "corpus" / name).mkdir(parents=True, exist_ok=True)
+    for number, content in enumerate(inputs):
+        (HERE / "corpus" / name / f"seed-{number}").write_bytes(content)

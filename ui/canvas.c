@@ -1,0 +1,282 @@
+#include "config.h"
+
+#include "ui/canvas.h"
+
+#include "src/base/text.h"
+
+#include <curses.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#define NOTICE_WIDTH_MAX 72
+
+/* Unicode, not the terminal's line-drawing set, which can show as "lqqk". */
+static const struct {
+	wchar_t unicode;
+	char ascii;
+} glyphs[GLYPH_COUNT] = {
+	{ 0x2581, '.' },
+	{ 0x2582, '.' },
+	{ 0x2583, '.' },
+	{ 0x2584, '-' },
+	{ 0x2585, '-' },
+	{ 0x2586, '-' },
+	{ 0x2587, '#' },
+	[GLYPH_FULL] = { 0x2588, '#' },
+	[GLYPH_SHADE] = { 0x2591, '.' },
+	[GLYPH_RULE] = { 0x2500, '-' },
+	[GLYPH_AXIS] = { 0x2502, '|' },
+	[GLYPH_PLAYED] = { 0x2501, '=' },
+	[GLYPH_KNOB] = { 0x25CF, '#' },
+	[GLYPH_PEAK] = { 0x00B7, '.' },
+	[GLYPH_HATCH] = { 0x2571, '/' },
+	[GLYPH_UP] = { 0x25B4, '^' },
+	[GLYPH_DOWN] = { 0x25BE, 'v' },
+	[GLYPH_MORE] = { 0x2026, '~' },
+};
+
+void canvas_init(struct canvas *canvas, bool is_ascii)
+{
+	/* No white or yellow, which vanish on a light background. */
+	static const struct {
+		short foreground, background;
+		attr_t with_colour, without;
+	} looks[STYLE_COUNT] = {
+		[STYLE_PLAIN] = { -1, -1, A_NORMAL, A_NORMAL },
+		[STYLE_BOLD] = { -1, -1, A_BOLD, A_BOLD },
+		[STYLE_DIM] = { -1, -1, A_DIM, A_DIM },
+		[STYLE_ACCENT] = { COLOR_CYAN, -1, A_NORMAL, A_NORMAL },
+		[STYLE_GOOD] = { COLOR_GREEN, -1, A_NORMAL, A_NORMAL },
+		[STYLE_NOTICE] = { COLOR_MAGENTA, -1, A_NORMAL, A_BOLD },
+		[STYLE_ALARM] = { COLOR_RED, -1, A_BOLD, A_BOLD },
+		[STYLE_HEADER] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_UNDERLINE | A_BOLD },
+		[STYLE_SELECTED] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
+		[STYLE_SPAN_A] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_REVERSE },
+		[STYLE_SPAN_B] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
+	};
+	const char *no_colour = getenv("NO_COLOR");
+	const bool has_colour = !(no_colour && no_colour[0]) && has_colors() &&
+				start_color() == OK && use_default_colors() == OK;
+
+	canvas->is_ascii = is_ascii;
+	for (short style = 0; style < (short)STYLE_COUNT; style++) {
+		const bool is_coloured =
+			has_colour && looks[style].foreground >= 0 &&
+			init_pair(style, looks[style].foreground, looks[style].background) == OK;
+
+		canvas->attributes[style] =
+			(uint32_t)(is_coloured ? looks[style].with_colour | COLOR_PAIR(style)
+					       : looks[style].without);
+	}
+}
+
+struct area canvas_begin(void)
+{
+	erase();
+	return (struct area){ 0, 0, COLS, LINES };
+}
+
+struct area area_take_top(struct area *area, int rows)
+{
+	const struct area top = { area->x, area->y, area->width, MAX(MIN(rows, area->height), 0) };
+
+	area->y += top.height;
+	area->height -= top.height;
+	return top;
+}
+
+struct area area_take_bottom(struct area *area, int rows)
+{
+	rows = MAX(MIN(rows, area->height), 0);
+	area->height -= rows;
+	return (struct area){ area->x, area->y + area->height, area->width, rows };
+}
+
+struct pen pen_at(const struct canvas *canvas, struct area area, int row)
+{
+	return (struct pen){ canvas, area.x, area.y + row,
+			     area.x + (row >= 0 && row < area.height ? area.width : 0) };
+}
+
+static void put(struct pen *pen, wchar_t character, int width)
+{
+	if (pen->x + width > pen->end) {
+		pen->x = MAX(pen->x, pen->end);
+		return;
+	}
+	if (character < 0x80)
+		mvaddch(pen->y, pen->x, (chtype)character);
+	else
+		mvaddnwstr(pen->y, pen->x, &character, 1);
+	pen->x += width;
+}
+
+/* With a NULL pen it only measures. */
+static int walk_text(const struct canvas *canvas, struct pen *pen, const char *text)
+{
+	const size_t size = strlen(text);
+	struct buffer escaped = { 0 };
+	int columns = 0;
+
+	for (size_t at = 0, length; at < size && (!pen || pen->x < pen->end); at += length) {
+		uint32_t character;
+
+		length = text_decode(text + at, size - at, &character);
+		character = character == '\t' ? ' ' : character;
+		if (text_is_plain(character)) {
+			const int width = character < 0x80   ? 1
+					  : canvas->is_ascii ? -1
+							     : wcwidth((wchar_t)character);
+
+			columns += abs(width);
+			if (pen && width != 0)
+				put(pen, width < 0 ? '?' : (wchar_t)character, abs(width));
+			continue;
+		}
+		escaped.size = 0;
+		text_add_escaped(&escaped, text + at, length);
+		columns += (int)escaped.size;
+		for (size_t i = 0; pen && i < escaped.size; i++)
+			put(pen, escaped.data[i], 1);
+	}
+	buffer_free(&escaped);
+	return columns;
+}
+
+int text_columns(const struct canvas *canvas, const char *text)
+{
+	return walk_text(canvas, NULL, text);
+}
+
+void pen_text(struct pen *pen, enum style style, const char *text)
+{
+	attrset((int)pen->canvas->attributes[style]);
+	walk_text(pen->canvas, pen, text);
+}
+
+void pen_printf(struct pen *pen, enum style style, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	pen_text(pen, style, text);
+}
+
+static void repeat(struct pen *pen, enum style style, wchar_t character, int count)
+{
+	attrset((int)pen->canvas->attributes[style]);
+	for (; count > 0 && pen->x < pen->end; count--)
+		put(pen, character, 1);
+}
+
+void pen_glyphs(struct pen *pen, enum style style, enum glyph glyph, int count)
+{
+	repeat(pen, style, pen->canvas->is_ascii ? glyphs[glyph].ascii : glyphs[glyph].unicode,
+	       count);
+}
+
+void pen_field(struct pen *pen, enum style style, const char *text, int width)
+{
+	const int columns = text_columns(pen->canvas, text),
+		  end = MIN(pen->x + abs(width), pen->end);
+	const bool is_cut = columns > end - pen->x;
+	struct pen field = { pen->canvas, pen->x, pen->y, end - is_cut };
+
+	repeat(&field, style, ' ', width < 0 ? end - pen->x - columns : 0);
+	pen_text(&field, style, text);
+	field.end = end;
+	pen_glyphs(&field, style, GLYPH_MORE,
+		   is_cut); /* a number that is cut must not look whole */
+	repeat(&field, style, ' ', end - field.x);
+	pen->x = MAX(end, pen->x);
+}
+
+void pen_bar(struct pen *pen, enum style style, double share, int width)
+{
+	const int filled = share > 0 ? (int)lround(MIN(share, 1) * width) : 0;
+
+	pen_glyphs(pen, style, GLYPH_FULL, filled);
+	pen_glyphs(pen, STYLE_DIM, GLYPH_SHADE, width - filled);
+}
+
+void pen_meter(struct pen *pen, double share, int width)
+{
+	pen_text(pen, STYLE_BOLD, "[");
+	pen_bar(pen, STYLE_GOOD, share, width - 2);
+	pen_text(pen, STYLE_BOLD, "]");
+}
+
+void pen_heading(struct pen *pen, const char *title)
+{
+	pen_glyphs(pen, STYLE_DIM, GLYPH_RULE, 2);
+	pen_printf(pen, STYLE_ACCENT, " %s ", title);
+	pen_glyphs(pen, STYLE_DIM, GLYPH_RULE, pen->end - pen->x);
+}
+
+int canvas_paragraph(const struct canvas *canvas, struct area area, enum style style,
+		     const char *text)
+{
+	char *copy = alloc_string(text);
+	int row = 0, used = 0;
+
+	for (char *rest = copy, *word; (word = text_next_field(&rest, ' '));) {
+		const int columns = text_columns(canvas, word);
+
+		if (used > 0 && used + columns > area.width) {
+			row++;
+			used = 0;
+		}
+		struct pen pen = pen_at(canvas, area, row);
+
+		pen.x += used;
+		pen_printf(&pen, style, "%s%s", word, rest ? " " : "");
+		used += columns + 1;
+	}
+	free(copy);
+	return text[0] ? row + 1 : 0;
+}
+
+void canvas_notice(const struct canvas *canvas, struct area area, const char *text)
+{
+	const int width = MIN(MIN(text_columns(canvas, text), NOTICE_WIDTH_MAX), area.width);
+	const int rows =
+		canvas_paragraph(canvas, (struct area){ .width = width }, STYLE_PLAIN, text);
+
+	area_take_top(&area, (area.height - rows) / 3);
+	area.x += (area.width - width) / 2;
+	area.width = width;
+	canvas_paragraph(canvas, area, STYLE_PLAIN, text);
+}
+
+struct short_text clock_text(int64_t ns, int decimals)
+{
+	struct short_text result = { "-" };
+	const int64_t seconds = ns / NS_PER_S;
+
+	if (ns < 0)
+		return result;
+	const int length = seconds >= 3600 ? snprintf(result.text, sizeof(result.text),
+						      "%" PRId64 ":%02d:%02d", seconds / 3600,
+						      (int)(seconds / 60 % 60), (int)(seconds % 60))
+					   : snprintf(result.text, sizeof(result.text), "%d:%02d",
+						      (int)(seconds / 60), (int)(seconds % 60));
+
+	snprintf(result.text + length, sizeof(result.text) - (size_t)length, ".%09d",
+		 (int)(ns % NS_PER_S));
+	result.text[length + (decimals ? decimals + 1 : 0)] = '\0';
+	return result;
+}
+
+struct short_text percent_text(double share)
+{
+	struct short_text result = { "-" };
+
+	if (isfinite(share))
+		snprintf(result.text, sizeof(result.text), "%.1f", 100 * share);
+	return result;
+}

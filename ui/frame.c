@@ -1,0 +1,320 @@
+#include "config.h"
+
+#include "ui/frame.h"
+
+#include "src/base/text.h"
+#include "src/model/diagnosis.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#define WIDTH_LEAST 24
+#define HEIGHT_LEAST 6
+#define ROOMY_HEIGHT 30
+#define LABEL_WIDTH_LEAST 8
+#define HINTS_MAX 12
+
+const char *frame_state_word(const struct model *model, const struct playback *playback)
+{
+	if (model->has_failed)
+		return "FAILED";
+	if (model->facts.link == LINK_DOWN)
+		return "DISCONNECTED";
+	if (model->facts.link == LINK_ENDED)
+		return playback->is_replay ? "REPLAY END" : "ENDED";
+	if (playback->is_replay)
+		return "REPLAY";
+	return model->facts.link == LINK_UP ? "LIVE" : "WAITING";
+}
+
+static void describe_target(const struct facts *facts, struct buffer *words)
+{
+	buffer_printf(words, "%s%s%s%s", facts->format[0] ? " " : "", facts->format,
+		      facts->mode[0] ? " " : "", facts->mode);
+	if (facts->npu != NPU_UNKNOWN)
+		buffer_printf(words, "  Ethos-U%d", facts->npu);
+	else if (facts->system[0])
+		buffer_printf(words, "  %s", facts->system);
+	if (facts->macs)
+		buffer_printf(words, "-%" PRIu32, facts->macs);
+	if (facts->npu_hz > 0)
+		buffer_printf(words, " %s%s", facts->clock_is_guess ? "~" : "",
+			      number_hertz(facts->npu_hz).text);
+}
+
+static void describe_losses(const struct link_health *link, struct buffer *words)
+{
+	const struct {
+		const char *word;
+		uint64_t count;
+	} losses[] = { { "lost", link->lost },
+		       { "damaged", link->damaged },
+		       { "overflows", link->overflows } };
+
+	for (size_t i = 0; i < COUNT_OF(losses); i++)
+		if (losses[i].count > 0)
+			buffer_printf(words, "  %s %s", losses[i].word,
+				      number_si((double)losses[i].count).text);
+}
+
+/* The end of a path says more than its start. */
+static void draw_label(struct pen *pen, const char *label, int width)
+{
+	const bool is_cut = text_columns(pen->canvas, label) > width;
+
+	pen_glyphs(pen, STYLE_BOLD, GLYPH_MORE, is_cut);
+	while (is_cut && *label &&
+	       (text_columns(pen->canvas, label) >= width || (*label & 0xC0) == 0x80))
+		label++;
+	pen_text(pen, STYLE_BOLD, label);
+}
+
+static void draw_title(struct scene *scene, struct area area)
+{
+	const struct model *model = scene->model;
+	const struct playback *playback = &scene->board->playback;
+	const double rate = history_rate(model->event_history, model->first_ns, scene->now_ns);
+	const bool is_paused =
+		(scene->is_frozen || playback->is_paused) && model->facts.link != LINK_ENDED;
+	const char *word = playback->is_seeking ? "SEEKING"
+			   : is_paused          ? "PAUSED"
+						: frame_state_word(model, playback);
+	struct buffer label = { 0 }, target = { 0 }, pace = { 0 }, losses = { 0 };
+	struct pen pen = pen_at(&scene->canvas, area, 0);
+
+	buffer_add_text(&label, model->label);
+	if (model->facts.is_simulated)
+		buffer_add_text(&label, " (simulated)");
+	else if (model->facts.origin[0] && strcmp(model->facts.origin, model->label) != 0 &&
+		 area.width >= 110)
+		buffer_printf(&label, " (%s)", model->facts.origin);
+	describe_target(&model->facts, &target);
+	describe_losses(&model->link, &losses);
+	buffer_printf(&pace, " %s", clock_text(scene->position_ns, 0).text);
+
+	const int fixed = (int)(strlen(word) + losses.size + target.size + strlen("pmutop   "));
+
+	if (!isnan(rate) && model->records > 0 &&
+	    fixed + (int)pace.size + MIN((int)label.size, 16) + 13 <= area.width)
+		buffer_printf(&pace, "  %s rec/s", number_si(round(rate)).text);
+	pen.end = MAX(pen.end - (int)(strlen(word) + pace.size + losses.size) - 1, 0);
+	pen_text(&pen, STYLE_ACCENT, "pmutop  ");
+	draw_label(&pen, buffer_text(&label),
+		   MAX(pen.end - pen.x - (int)target.size, LABEL_WIDTH_LEAST));
+	if (pen.x < pen.end)
+		pen_field(&pen, STYLE_PLAIN, buffer_text(&target), pen.end - pen.x);
+	pen = (struct pen){ pen.canvas, pen.end + 1, pen.y, area.x + area.width };
+	pen_text(&pen,
+		 model->problem[0] ? STYLE_ALARM
+		 : is_paused       ? STYLE_NOTICE
+				   : STYLE_GOOD,
+		 word);
+	pen_text(&pen, STYLE_PLAIN, buffer_text(&pace));
+	pen_text(&pen, STYLE_ALARM, buffer_text(&losses));
+	buffer_free(&label);
+	buffer_free(&target);
+	buffer_free(&pace);
+	buffer_free(&losses);
+}
+
+static void draw_tabs(struct scene *scene, const struct frame *frame, struct area area)
+{
+	struct pen pen = pen_at(&scene->canvas, area, 0);
+	int needed = -1;
+
+	for (size_t i = 0; i < frame->tab_count; i++)
+		needed += (int)strlen(frame->tabs[i]->title) + 4;
+	for (size_t i = 0; i < frame->tab_count; i++) {
+		const bool is_current = frame->tabs[i] == frame->view,
+			   has_title = is_current || needed <= area.width;
+		const int start = pen.x;
+
+		/* The last bracket would not fit 80 columns, so the first tab has no blank before
+		 * it. */
+		pen_printf(&pen, is_current ? STYLE_SELECTED : STYLE_PLAIN, "%s%zu%s%s%s",
+			   is_current ? "["
+			   : i        ? " "
+				      : "",
+			   i + 1, has_title ? " " : "", has_title ? frame->tabs[i]->title : "",
+			   is_current ? "]" : " ");
+		scene_add_hotspot(scene, (struct area){ start, pen.y, pen.x - start, 1 }, ACT_VIEW,
+				  (int)i);
+	}
+}
+
+/* The most urgent thing to say, if any. */
+static enum style choose_status(const struct scene *scene, const struct frame *frame,
+				struct buffer *words)
+{
+	const struct model *model = scene->model;
+	const struct facts *facts = &model->facts;
+	const int64_t silent_ns = scene->position_ns - MAX(model->heard_host_ns, 0);
+
+	if (scene->flash[0]) {
+		buffer_add_text(words, scene->flash);
+		return STYLE_NOTICE;
+	}
+	if (scene->board->recording_problem[0] ||
+	    (model->problem[0] && (model->has_data || frame->view != &overview_view))) {
+		buffer_add_text(words, scene->board->recording_problem[0]
+					       ? scene->board->recording_problem
+					       : model->problem);
+		return STYLE_ALARM;
+	}
+	if (frame->warning && strcmp(frame->warning, model->problem) != 0)
+		buffer_add_text(words, frame->warning);
+	else if (model->has_data && facts->link == LINK_UP &&
+		 model->chunk_host_ns != TIME_UNKNOWN && silent_ns >= DIAGNOSIS_PATIENCE_NS)
+		buffer_printf(words, "No bytes for %" PRId64 " s", silent_ns / NS_PER_S);
+	else if (facts->clock_is_guess)
+		buffer_printf(words, "The clock, %s, is a guess; --clock settles it",
+			      number_hertz(facts->clock_hz).text);
+	else if (model->records > 0 && facts->clock_hz == 0)
+		buffer_add_text(words, "No clock, so no times or rates; give --clock");
+	else if (facts->numbering[0])
+		buffer_printf(words, "Event names are a guess (%s); --npu or --elf settles them",
+			      facts->numbering);
+	return STYLE_NOTICE;
+}
+
+static void draw_status(struct scene *scene, const struct frame *frame, struct area *area)
+{
+	const struct board *board = scene->board;
+	struct buffer badges = { 0 }, words = { 0 };
+	const enum style style = choose_status(scene, frame, &words);
+	size_t down = 0;
+
+	for (size_t i = 0; i < board->count; i++)
+		down += board->models[i]->problem[0] != '\0';
+	if (board->recording && !board->recording_problem[0])
+		buffer_printf(&badges, "REC %s  ", board->recording);
+	if (board->count > 1)
+		buffer_printf(&badges,
+			      down ? "source %zu of %zu, %zu down (0 lists)  "
+				   : "source %zu of %zu (0 lists)  ",
+			      scene->source + 1, board->count, down);
+	if (frame->filter[0])
+		buffer_printf(&badges, "filter: %s  ", frame->filter);
+
+	const int indent = MIN(text_columns(&scene->canvas, buffer_text(&badges)), area->width / 2);
+	const int rows =
+		canvas_paragraph(&scene->canvas, (struct area){ .width = area->width - indent },
+				 style, buffer_text(&words));
+	struct area line = area_take_bottom(
+		area, MIN(MAX(rows, badges.size > 0), area->height > 12 ? 3 : area->height > 3));
+	struct pen pen = pen_at(&scene->canvas, line, 0);
+
+	pen.end = words.size > 0 ? MIN(pen.end, pen.x + indent) : pen.end;
+	pen_text(&pen, down ? STYLE_ALARM : STYLE_BOLD, buffer_text(&badges));
+	line.x += indent;
+	line.width -= indent;
+	canvas_paragraph(&scene->canvas, line, style, buffer_text(&words));
+	buffer_free(&badges);
+	buffer_free(&words);
+}
+
+static void draw_position(struct scene *scene, struct area area)
+{
+	const struct playback *playback = &scene->board->playback;
+	const int decimals = playback->length_ns >= 0 && playback->length_ns < 60 * NS_PER_S
+				     ? 3
+				     : playback->is_paused;
+	const struct short_text length = clock_text(playback->length_ns, decimals);
+	struct pen pen = pen_at(&scene->canvas, area, 0);
+
+	pen_printf(&pen, STYLE_PLAIN, "%gx %s ", playback->speed,
+		   clock_text(playback->position_ns, decimals).text);
+
+	const int width = pen.end - pen.x - (int)strlen(length.text) - 1;
+	const double share =
+		playback->length_ns > 0
+			? fmin((double)playback->position_ns / (double)playback->length_ns, 1)
+			: 0;
+	const int played = (int)lround(share * MAX(width - 1, 0));
+
+	scene_add_hotspot(scene, (struct area){ pen.x, pen.y, width, 1 }, ACT_SEEK_TO, 0);
+	pen_glyphs(&pen, STYLE_ACCENT, GLYPH_PLAYED, played);
+	pen_glyphs(&pen, STYLE_ACCENT, GLYPH_KNOB, 1);
+	pen_glyphs(&pen, STYLE_DIM, GLYPH_RULE, width - played - 1);
+	pen_printf(&pen, STYLE_PLAIN, " %s", length.text);
+}
+
+static size_t collect_hints(const struct scene *scene, const struct view *view,
+			    struct key_hint hints[HINTS_MAX])
+{
+	const struct playback *playback = &scene->board->playback;
+	const bool can_play = playback->is_replay && playback->length_ns != 0;
+	bool uses_arrows = false;
+	size_t count = 0;
+
+	hints[count++] = (struct key_hint){ ACT_HELP, "?", "Help" };
+	if (view->is_searchable)
+		hints[count++] = (struct key_hint){ ACT_SEARCH, "/", "Search" };
+	if (view->hints[0].label)
+		hints[count++] = view->hints[0];
+	if (can_play || !playback->is_replay)
+		hints[count++] =
+			(struct key_hint){ ACT_PAUSE, "Space",
+					   scene->is_frozen || playback->is_paused ? "Resume"
+										   : "Pause" };
+	for (size_t i = 0; i < COUNT_OF(view->hints); i++)
+		uses_arrows |= view->hints[i].action == ACT_LEFT;
+	if (can_play && !uses_arrows) {
+		hints[count++] = (struct key_hint){ ACT_SEEK_ON, NULL, "Seek" };
+		hints[count++] = (struct key_hint){ ACT_FASTER, "[]", "Speed" };
+	}
+	for (size_t i = 1; i < COUNT_OF(view->hints) && view->hints[i].label; i++)
+		if (view != &events_view || view->hints[i].action != ACT_ENTER || can_play)
+			hints[count++] = view->hints[i];
+	if (can_play && uses_arrows)
+		hints[count++] = (struct key_hint){ ACT_SEEK_ON, "<>", "Seek" };
+	hints[count++] = (struct key_hint){ ACT_QUIT, "q", "Quit" };
+	return count;
+}
+
+static void draw_keys(struct scene *scene, const struct frame *frame, struct area area)
+{
+	static const int quit_width = sizeof("  q Quit") - 1;
+	struct pen pen = pen_at(&scene->canvas, area, 0);
+	struct key_hint hints[HINTS_MAX];
+	const size_t count = frame->prompt ? 0 : collect_hints(scene, frame->view, hints);
+
+	if (frame->prompt) {
+		pen_text(&pen, STYLE_BOLD, frame->prompt);
+		pen_text(&pen, STYLE_PLAIN, frame->typed);
+		pen_text(&pen, STYLE_SELECTED, " ");
+	}
+	for (size_t i = 0; i < count; i++) {
+		const char *key = hints[i].key             ? hints[i].key
+				  : scene->canvas.is_ascii ? "<>"
+							   : "\xE2\x86\x90\xE2\x86\x92";
+		const int width =
+			text_columns(&scene->canvas, key) + 1 + (int)strlen(hints[i].label);
+
+		if (i + 1 < count && pen.x + width + quit_width > pen.end)
+			continue;
+		scene_add_hotspot(scene, (struct area){ pen.x, pen.y, width, 1 }, hints[i].action,
+				  0);
+		pen_text(&pen, STYLE_BOLD, key);
+		pen_printf(&pen, STYLE_ACCENT, " %s  ", hints[i].label);
+	}
+}
+
+struct area frame_draw(struct scene *scene, const struct frame *frame, struct area screen)
+{
+	const struct playback *playback = &scene->board->playback;
+	const bool is_roomy = screen.height >= ROOMY_HEIGHT;
+
+	if (screen.width < WIDTH_LEAST || screen.height < HEIGHT_LEAST) {
+		canvas_paragraph(&scene->canvas, screen, STYLE_PLAIN, "Terminal too small");
+		return (struct area){ 0 };
+	}
+	draw_title(scene, area_take_top(&screen, 1));
+	draw_tabs(scene, frame, area_take_top(&screen, 1 + is_roomy));
+	draw_keys(scene, frame, area_take_bottom(&screen, 1));
+	if (playback->is_replay && playback->length_ns != 0 && screen.height > 4)
+		draw_position(scene, area_take_bottom(&screen, 1));
+	draw_status(scene, frame, &screen);
+	return screen;
+}

@@ -1,0 +1,62 @@
+#include "config.h"
+
+#include "ui/view.h"
+
+#define KEYS_WIDTH 12
+#define ENTRY_WIDTH 40
+
+struct help {
+	int scrolled;
+};
+
+static const char *const legend[] = {
+	"NPU meter: NPU_ACTIVE per second over the NPU's clock.",
+	"RATE/s and %CYC, a count's share of the NPU's cycles, cover the last 2 s.",
+	"- is unknown, never 0. Dim is stale. ! and hatching mark lost data.",
+	"Verdicts are heuristics. man pmutop says more.",
+};
+
+static void draw(struct view_state *state, struct scene *scene, struct area area)
+{
+	struct help *own = state->own;
+	const int across = area.width >= 2 * ENTRY_WIDTH ? 2 : 1;
+	int entries = 0;
+
+	for (size_t i = 0; i < binding_count; i++)
+		entries += bindings[i].label != NULL;
+
+	const int rows = (entries + across - 1) / across;
+	struct pen pen = pen_at(&scene->canvas, area_take_top(&area, 1), 0);
+
+	pen_heading(&pen, "Help: " PACKAGE_STRING);
+	own->scrolled = MAX(MIN(own->scrolled, rows + 1 + (int)COUNT_OF(legend) - area.height), 0);
+	for (int i = 0, entry = 0; i < (int)binding_count; i++) {
+		if (!bindings[i].label)
+			continue;
+		pen = pen_at(&scene->canvas, area, entry % rows - own->scrolled);
+		pen.x += entry++ / rows * ENTRY_WIDTH;
+		pen_field(&pen, STYLE_ACCENT, bindings[i].label, KEYS_WIDTH);
+		pen_text(&pen, STYLE_PLAIN, bindings[i].help);
+	}
+	for (int i = 0; i < (int)COUNT_OF(legend); i++) {
+		pen = pen_at(&scene->canvas, area, rows + 1 + i - own->scrolled);
+		pen_text(&pen, STYLE_PLAIN, legend[i]);
+	}
+}
+
+static bool act(struct view_state *state, struct scene *scene, struct command command)
+{
+	(void)scene;
+	if (command.action != ACT_UP && command.action != ACT_DOWN)
+		return false;
+	((struct help *)state->own)->scrolled += command.action == ACT_UP ? -1 : 1;
+	return true;
+}
+
+const struct view help_view = {
+	.title = "Help",
+	.own_size = sizeof(struct help),
+	.hints = { { ACT_BACK, "Esc", "Back" } },
+	.draw = draw,
+	.act = act,
+};

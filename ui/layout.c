@@ -1,0 +1,106 @@
+#include "config.h"
+
+#include "ui/layout.h"
+
+#define PANE_WIDTH_LEAST 36
+#define PANE_GAP 2
+#define THREE_PANES_FROM 132
+#define COUNTER_ROWS_LEAST 5
+#define GRAPH_ROWS_LEAST 3
+#define GRAPH_ROWS_GOOD 6
+#define GRAPH_ROWS_MOST 16
+#define GRAPH_WIDTH_LEAST 30
+
+/* Panes side by side. */
+struct shelf {
+	size_t first, count;
+	int wanted, height;
+	bool is_essential;
+};
+
+static size_t fill_shelves(const struct overview_needs *needs, int width,
+			   struct shelf shelves[PANE_COUNT])
+{
+	const size_t across = width >= THREE_PANES_FROM                  ? 3
+			      : width >= 2 * PANE_WIDTH_LEAST + PANE_GAP ? 2
+									 : 1;
+	size_t count = 0;
+
+	for (size_t i = 0; i < needs->pane_count; i++) {
+		const struct pane *pane = &needs->panes[i];
+		struct shelf *shelf = count ? &shelves[count - 1] : NULL;
+
+		if (!shelf || shelf->count == across || shelf->is_essential != pane->is_essential ||
+		    (pane->is_wide && across < 3)) {
+			shelf = &shelves[count++];
+			*shelf = (struct shelf){ .first = i, .is_essential = pane->is_essential };
+		}
+		shelf->count++;
+		shelf->wanted = MAX(shelf->wanted, pane->line_count + 1);
+	}
+	return count;
+}
+
+/* Gives up to `wanted` of the spare rows, but none if there are fewer than `least`. */
+static int grant(int *spare, int least, int wanted)
+{
+	const int given = *spare >= MIN(least, wanted) ? MAX(MIN(*spare, wanted), 0) : 0;
+
+	*spare -= given;
+	return given;
+}
+
+/* Three abreast, a wide pane takes what the others can spare. */
+static void place_shelf(const struct overview_needs *needs, const struct shelf *shelf,
+			struct area area, struct overview_layout *layout)
+{
+	const bool ends_wide = needs->panes[shelf->first + shelf->count - 1].is_wide;
+	const int even = (area.width + PANE_GAP) / (int)shelf->count - PANE_GAP;
+	const int width = ends_wide ? MIN(even, PANE_WIDTH_LEAST + 4) : even;
+
+	for (size_t i = 0; i < shelf->count; i++) {
+		const int x = (int)i * (width + PANE_GAP);
+
+		layout->panes[shelf->first + i] =
+			(struct area){ area.x + x, area.y,
+				       i + 1 < shelf->count ? width : area.width - x, area.height };
+	}
+}
+
+struct overview_layout layout_overview(const struct overview_needs *needs, struct area area)
+{
+	struct overview_layout layout = { 0 };
+	struct shelf shelves[PANE_COUNT];
+	const size_t shelf_count = fill_shelves(needs, area.width, shelves);
+	const int all_counters = needs->counter_rows ? needs->counter_rows + 1 : 0;
+	int spare = area.height;
+	const int meter = grant(&spare, 1, needs->has_meter);
+	int counters = grant(&spare, 2, MIN(all_counters, COUNTER_ROWS_LEAST + 1));
+	bool has_essentials = true;
+
+	for (size_t i = 0; i < shelf_count && shelves[i].is_essential; i++) {
+		shelves[i].height = grant(&spare, 3, shelves[i].wanted);
+		has_essentials &= shelves[i].height > 0;
+	}
+	const bool wants_graph =
+		needs->has_graph && has_essentials && area.width >= GRAPH_WIDTH_LEAST;
+	int graph = grant(&spare, GRAPH_ROWS_LEAST + 1, wants_graph ? GRAPH_ROWS_GOOD + 1 : 0);
+
+	counters += counters ? grant(&spare, 1, all_counters - counters) : 0;
+
+	const int padding = grant(&spare, 4, shelf_count > 0 && spare > 4);
+
+	for (size_t i = 0; i < shelf_count; i++)
+		if (!shelves[i].is_essential)
+			shelves[i].height = grant(&spare, 3, shelves[i].wanted);
+	graph += graph ? grant(&spare, 1, GRAPH_ROWS_MOST + 1 - graph) : 0;
+
+	layout.meter = area_take_top(&area, meter);
+	layout.graph = area_take_top(&area, graph - 1);
+	layout.axis = area_take_top(&area, graph > 0);
+	layout.counters = area_take_top(&area, counters);
+	area_take_top(&area, counters ? padding : 0);
+	for (size_t i = 0; i < shelf_count; i++)
+		place_shelf(needs, &shelves[i], area_take_top(&area, shelves[i].height), &layout);
+	return layout;
+}

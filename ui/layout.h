@@ -1,0 +1,23 @@
+/* Shares the overview's rows out. A pure function of sizes. */
+#ifndef PMUTOP_UI_LAYOUT_H
+#define PMUTOP_UI_LAYOUT_H
+
+#include "ui/panes.h"
+
+struct overview_needs {
+	bool has_meter, has_graph;
+	int counter_rows; /* without the header */
+	const struct pane *panes;
+	size_t pane_count;
+};
+
+/* What gets no room has height 0. */
+struct overview_layout {
+	struct area meter, graph, axis, counters;
+	struct area panes[PANE_COUNT];
+};
+
+/* As the area shrinks, the further panes go first, then the graph, then the essential panes. */
+struct overview_layout layout_overview(const struct overview_needs *needs, struct area area);
+
+#endif

@@ -1,0 +1,48 @@
+/* What one frame is drawn from, and what the user has set across all views. */
+#ifndef PMUTOP_UI_SCENE_H
+#define PMUTOP_UI_SCENE_H
+
+#include "src/base/buffer.h"
+#include "src/model/board.h"
+#include "ui/actions.h"
+#include "ui/canvas.h"
+
+#define HOTSPOTS_MAX 48
+#define PHRASE_SIZE 64
+
+/* A click in the area gives the command. */
+struct hotspot {
+	struct area area;
+	struct command command;
+};
+
+struct scene {
+	struct canvas canvas;
+	/* Valid while the board is locked. */
+	const struct board *board;
+	const struct model
+		*model; /* of the chosen source; a frozen copy while a live view is paused */
+	int64_t now_ns; /* on that source's clock; may be TIME_UNKNOWN */
+	int64_t position_ns;
+
+	size_t source;
+	bool is_frozen;
+	enum zoom zoom;
+	uint64_t zeroed_totals[COUNTER_COUNT_MAX]; /* raw, by counter.id */
+	bool is_zeroed;
+	char search[PHRASE_SIZE];
+	char flash[160];    /* an answer to the last key, until the next */
+	int64_t seek_to_ns; /* a view's request; else TIME_UNKNOWN */
+	struct hotspot hotspots[HOTSPOTS_MAX];
+	size_t hotspot_count;
+};
+
+static inline void scene_add_hotspot(struct scene *scene, struct area area, enum action action,
+				     int argument)
+{
+	if (scene->hotspot_count < HOTSPOTS_MAX)
+		scene->hotspots[scene->hotspot_count++] =
+			(struct hotspot){ area, { action, argument } };
+}
+
+#endif

@@ -1,0 +1,345 @@
+/*
+ * The loop: wait, act on keys, draw. A frame is composed in ncurses' memory with the board locked,
+ * and sent to the terminal after unlocking, so a frozen terminal holds nothing else up.
+ */
+#include "config.h"
+
+#include "ui/ui.h"
+
+#include "src/base/text.h"
+#include "ui/clock.h"
+#include "ui/frame.h"
+#include "ui/terminal.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define BUSY_FRAME_MS 250
+#define SEEKING_FRAME_MS 50
+#define QUIET_FRAME_MS 1000
+#define KEYS_PER_FRAME 32
+#define WARNING_SECONDS 8
+#define WHEEL_ROWS 3
+#define TAB_COUNT 7
+
+static const struct view *const views[] = {
+	&overview_view, &counters_view, &inferences_view, &layers_view, &timeline_view,
+	&events_view,   &console_view,  &sources_view,    &help_view,
+};
+
+enum {
+	SOURCES_VIEW = TAB_COUNT,
+	HELP_VIEW
+};
+
+enum prompt {
+	PROMPT_NONE,
+	PROMPT_SEARCH,
+	PROMPT_FILTER,
+	PROMPT_QUIT,
+};
+
+struct ui {
+	const struct ui_host *host;
+	struct terminal terminal;
+	struct scene scene;
+	struct clock clock;
+	struct view_state states[COUNT_OF(views)];
+	size_t view, tab; /* they differ in the help and the list of sources */
+	enum prompt prompt;
+	bool has_mouse, wants_quit;
+	uint64_t warning_number; /* + 1, among the source's notes */
+	time_t warning_seen_at;
+	uint64_t bytes_drawn; /* how far the source was in the last frame */
+	int frame_ms;
+};
+
+static void reset_views(struct ui *ui, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		free(ui->states[i].own);
+		ui->states[i] = (struct view_state){ .own = alloc_zeroed(1, views[i]->own_size) };
+	}
+}
+
+static const char *fresh_warning(struct ui *ui)
+{
+	const struct ring *notes = &ui->scene.model->journal.notes;
+
+	for (uint64_t number = notes->end; number > ring_start(notes); number--) {
+		const struct journal_entry *note = ring_at(notes, number - 1);
+
+		if (note->kind != ENTRY_WARNING && note->kind != ENTRY_FAULT)
+			continue;
+		if (number != ui->warning_number)
+			ui->warning_seen_at = time(NULL);
+		ui->warning_number = number;
+		return time(NULL) - ui->warning_seen_at < WARNING_SECONDS ? note->text : NULL;
+	}
+	return NULL;
+}
+
+static char *typed_text(struct ui *ui)
+{
+	return ui->prompt == PROMPT_FILTER ? ui->states[ui->view].list.filter : ui->scene.search;
+}
+
+static void compose(struct ui *ui)
+{
+	static const char *const prompts[] = {
+		NULL, "Search: ", "Filter: ",
+		"Quitting aborts the Arm NN application. Quit anyway? (y/n) "
+	};
+	struct scene *scene = &ui->scene;
+	const struct playback *playback = &scene->board->playback;
+	struct area area = canvas_begin();
+
+	clock_prepare(&ui->clock, scene, area.width);
+	scene->hotspot_count = 0;
+
+	const struct frame frame = { views,
+				     TAB_COUNT,
+				     views[ui->view],
+				     ui->states[ui->view].list.filter,
+				     prompts[ui->prompt],
+				     ui->prompt == PROMPT_QUIT ? "" : typed_text(ui),
+				     fresh_warning(ui) };
+
+	area = frame_draw(scene, &frame, area);
+	if (area.height > 0)
+		views[ui->view]->draw(&ui->states[ui->view], scene, area);
+
+	const bool is_moving =
+		playback->is_replay ? !playback->is_paused && scene->model->facts.link != LINK_ENDED
+				    : scene->position_ns < NS_PER_S ||
+					      scene->model->link.bytes != ui->bytes_drawn;
+
+	ui->frame_ms = playback->is_seeking ? SEEKING_FRAME_MS
+		       : is_moving          ? BUSY_FRAME_MS
+					    : QUIET_FRAME_MS;
+	ui->bytes_drawn = scene->model->link.bytes;
+}
+
+static void show_source(struct ui *ui, size_t source)
+{
+	ui->scene.source = source % ui->scene.board->count;
+	ui->scene.is_zeroed = false;
+	ui->warning_number = 0;
+	clock_thaw(&ui->clock);
+	reset_views(ui, TAB_COUNT);
+}
+
+static void zero_totals(struct scene *scene)
+{
+	scene->is_zeroed = true;
+	for (size_t i = 0; i < COUNTER_COUNT_MAX; i++)
+		scene->zeroed_totals[i] =
+			i < scene->model->metric_count ? scene->model->metrics[i].total : 0;
+}
+
+static void ask_to_quit(struct ui *ui)
+{
+	for (size_t i = 0; i < ui->scene.board->count; i++)
+		if (ui->scene.board->models[i]->facts.quitting_aborts_peer &&
+		    !ui->scene.board->playback.is_replay)
+			ui->prompt = PROMPT_QUIT;
+	ui->wants_quit = ui->prompt != PROMPT_QUIT;
+}
+
+static void go_back(struct ui *ui)
+{
+	char *filter = ui->states[ui->view].list.filter;
+
+	if (filter[0])
+		filter[0] = '\0';
+	else if (ui->view != ui->tab)
+		ui->view = ui->tab;
+	else if (ui->scene.is_zeroed)
+		ui->scene.is_zeroed = false;
+	else
+		ui->view = ui->tab = 0;
+}
+
+static bool navigate(struct ui *ui, struct command command)
+{
+	const enum action action = command.action;
+
+	if (action == ACT_VIEW && command.argument < TAB_COUNT) {
+		ui->view = ui->tab = (size_t)command.argument;
+	} else if (action == ACT_NEXT_VIEW || action == ACT_PREVIOUS_VIEW) {
+		ui->view = ui->tab =
+			(ui->tab + (action == ACT_NEXT_VIEW ? 1 : TAB_COUNT - 1)) % TAB_COUNT;
+	} else if (action == ACT_HELP || action == ACT_SOURCES) {
+		const size_t wanted = action == ACT_HELP ? HELP_VIEW : SOURCES_VIEW;
+
+		ui->view = ui->view == wanted ? ui->tab : wanted;
+	} else if (action == ACT_ENTER && ui->view == SOURCES_VIEW &&
+		   ui->states[SOURCES_VIEW].list.has_cursor) {
+		show_source(ui, (size_t)ui->states[SOURCES_VIEW].list.cursor);
+		ui->view = ui->tab;
+	} else if (action == ACT_NEXT_SOURCE) {
+		show_source(ui, ui->scene.source + 1);
+	} else if (action == ACT_BACK) {
+		go_back(ui);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static void carry_out(struct ui *ui, struct command command)
+{
+	const struct view *view = views[ui->view];
+	struct view_state *state = &ui->states[ui->view];
+	struct scene *scene = &ui->scene;
+
+	scene->seek_to_ns = TIME_UNKNOWN;
+	if (view->act && view->act(state, scene, command)) {
+		if (scene->seek_to_ns != TIME_UNKNOWN)
+			clock_seek(scene, ui->host, scene->seek_to_ns);
+	} else if (list_act(&state->list, command) || navigate(ui, command) ||
+		   clock_act(&ui->clock, scene, ui->host, command)) {
+		return;
+	} else if ((command.action == ACT_SEARCH || command.action == ACT_FILTER) &&
+		   view->is_searchable) {
+		ui->prompt = command.action == ACT_SEARCH ? PROMPT_SEARCH : PROMPT_FILTER;
+		if (ui->prompt == PROMPT_SEARCH)
+			scene->search[0] = '\0';
+	} else if (command.action == ACT_ZERO) {
+		zero_totals(scene);
+	} else if (command.action == ACT_QUIT) {
+		ask_to_quit(ui);
+	}
+}
+
+static void answer_prompt(struct ui *ui, int key)
+{
+	const enum action action = command_for_key(key).action;
+	const bool is_cancel = action == ACT_BACK || (action == ACT_QUIT && key != 'q');
+	char *text = typed_text(ui);
+	const size_t length = strlen(text);
+
+	if (ui->prompt == PROMPT_QUIT) {
+		ui->wants_quit = key == 'y' || key == 'Y' || action == ACT_QUIT;
+		ui->prompt = PROMPT_NONE;
+	} else if (is_cancel || action == ACT_ENTER) {
+		if (is_cancel)
+			text[0] = '\0';
+		else if (ui->prompt == PROMPT_SEARCH && length > 0)
+			list_act(&ui->states[ui->view].list,
+				 (struct command){ ACT_SEARCH_NEXT, 0 });
+		ui->prompt = PROMPT_NONE;
+	} else if ((key == KEY_BACKSPACE || key == 0x7F || key == '\b') && length > 0) {
+		text_copy(text, length, text);
+	} else if (key >= ' ' && key <= 0xFF && key != 0x7F && length + 1 < PHRASE_SIZE) {
+		text[length] = (char)key;
+		text[length + 1] = '\0';
+	}
+}
+
+static struct command command_for_click(const struct scene *scene, const MEVENT *click)
+{
+	for (size_t i = 0; i < scene->hotspot_count; i++) {
+		const struct area area = scene->hotspots[i].area;
+		struct command command = scene->hotspots[i].command;
+
+		if (click->x < area.x || click->x >= area.x + area.width || click->y < area.y ||
+		    click->y >= area.y + area.height)
+			continue;
+		if (command.action == ACT_SELECT_ROW)
+			command.argument = click->y - area.y;
+		if (command.action == ACT_SEEK_TO)
+			command.argument = 1000 * (click->x - area.x) / MAX(area.width - 1, 1);
+		return command;
+	}
+	return (struct command){ ACT_NONE, 0 };
+}
+
+static void take_mouse(struct ui *ui, const MEVENT *event)
+{
+	if (event->bstate & BUTTON1_PRESSED) {
+		carry_out(ui, command_for_click(&ui->scene, event));
+		return;
+	}
+	for (int i = 0; i < WHEEL_ROWS && event->bstate & TERMINAL_WHEEL; i++) {
+		carry_out(ui, (struct command){ event->bstate & BUTTON4_PRESSED ? ACT_UP : ACT_DOWN,
+						0 });
+		compose(ui);
+	}
+}
+
+/* These do I/O, so they are kept away from the lock. */
+static void take_terminal_key(struct ui *ui, enum action action)
+{
+	if (action == ACT_SUSPEND) {
+		kill(0, SIGTSTP); /* as the terminal would: a pipeline stops as a whole */
+	} else if (action == ACT_REDRAW) {
+		clearok(curscr, TRUE);
+	} else if (action == ACT_MOUSE && ui->prompt == PROMPT_NONE) {
+		ui->has_mouse = !ui->has_mouse;
+		terminal_set_mouse(ui->has_mouse);
+		text_copy(ui->scene.flash, sizeof(ui->scene.flash),
+			  ui->has_mouse ? "Mouse on"
+					: "Mouse off: the terminal selects text; m turns it on");
+	}
+}
+
+/* ERR for no key. */
+static void step(struct ui *ui, int key)
+{
+	const struct board_access *access = &ui->host->access;
+	MEVENT event = { 0 };
+
+	if (key != ERR && key != KEY_RESIZE && (key != KEY_MOUSE || getmouse(&event) == OK))
+		ui->scene.flash[0] = '\0';
+	take_terminal_key(ui, command_for_key(key).action);
+	ui->scene.board = access->lock(access->context);
+	clock_prepare(&ui->clock, &ui->scene, COLS);
+	if (ui->prompt == PROMPT_NONE && key == KEY_MOUSE)
+		take_mouse(ui, &event);
+	else if (ui->prompt == PROMPT_NONE)
+		carry_out(ui, command_for_key(key));
+	else if (key != ERR && key != KEY_RESIZE && key != KEY_MOUSE)
+		answer_prompt(ui, key);
+	compose(ui);
+	access->unlock(access->context);
+}
+
+int ui_run(const struct ui_host *host, struct error *err)
+{
+	struct ui *ui = alloc_zeroed(1, sizeof(*ui));
+
+	if (terminal_open(&ui->terminal, err) < 0) {
+		free(ui);
+		return -1;
+	}
+	ui->host = host;
+	ui->has_mouse = host->has_mouse;
+	terminal_set_mouse(ui->has_mouse);
+	canvas_init(&ui->scene.canvas, host->is_ascii || !ui->terminal.is_utf8);
+	reset_views(ui, COUNT_OF(views));
+	while (!ui->wants_quit &&
+	       terminal_wait(&ui->terminal, host->wake_fd, ui->frame_ms) != WAKE_OVER) {
+		int key, keys = 0;
+
+		for (; keys < KEYS_PER_FRAME && !ui->wants_quit && (key = getch()) != ERR; keys++)
+			step(ui, key);
+		if (host->is_asked_to_suspend()) {
+			endwin();
+			host->suspend(host->access.context);
+			clearok(curscr, TRUE);
+		}
+		if (keys == 0)
+			step(ui, ERR);
+		refresh();
+		ui->frame_ms =
+			keys == KEYS_PER_FRAME ? 0 : ui->frame_ms; /* ncurses may hold more */
+	}
+	terminal_close(&ui->terminal);
+	clock_thaw(&ui->clock);
+	for (size_t i = 0; i < COUNT_OF(views); i++)
+		free(ui->states[i].own);
+	free(ui);
+	return 0;
+}
