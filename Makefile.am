@@ -1,3 +1,4 @@
+ARFLAGS = cr
 AM_CPPFLAGS = -I$(top_srcdir)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wvla \
@@ -208,6 +209,9 @@ endif
 
 TEST_SUPPORT = tests/unit/support.c tests/unit/support.h
 FUZZ_TARGET_SOURCES = tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_test_base_SOURCES = tests/unit/test_base.c $(TEST_SUPPORT)
+tests_unit_test_layout_SOURCES = tests/unit/test_layout.c $(TEST_SUPPORT)
+tests_unit_test_model_SOURCES = tests/unit/test_model.c $(TEST_SUPPORT)
 tests_unit_test_corpus_SOURCES = tests/unit/test_corpus.c $(TEST_SUPPORT) $(FUZZ_TARGET_SOURCES) \
 	tests/fuzz/fuzz_probe.c
 tests_unit_test_itm_SOURCES = tests/unit/test_itm.c $(TEST_SUPPORT)
@@ -215,11 +219,24 @@ tests_unit_test_properties_SOURCES = tests/unit/test_properties.c $(TEST_SUPPORT
 tests_unit_test_target_SOURCES = tests/unit/test_target.c $(dist_firmware_DATA)
 
 END_TO_END_TESTS = \
+	tests/e2e/test_armnn.py \
+	tests/e2e/test_capture.py \
+	tests/e2e/test_command_line.py \
+	tests/e2e/test_console.py \
+	tests/e2e/test_ethosu.py \
+	tests/e2e/test_event_recorder.py \
+	tests/e2e/test_exports.py \
 	tests/e2e/test_firmware.py \
+	tests/e2e/test_gate.py \
+	tests/e2e/test_irm.py \
+	tests/e2e/test_layers.py \
+	tests/e2e/test_links.py \
 	tests/e2e/test_probe_elf.py \
 	tests/e2e/test_probe_gdb.py \
 	tests/e2e/test_probe_mem.py \
-	tests/e2e/test_probe_openocd.py
+	tests/e2e/test_probe_openocd.py \
+	tests/e2e/test_screen.py \
+	tests/e2e/test_swo.py
 
 if HAVE_PYTHON
 TESTS += $(END_TO_END_TESTS)

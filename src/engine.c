@@ -25,7 +25,7 @@ struct engine {
 	pthread_mutex_t mutex;
 	atomic_int waiting_for_lock;
 	atomic_bool is_stopping;
-	bool must_rewind;
+	bool must_rewind, left_files_unread;
 };
 
 struct engine *engine_new(const struct engine_plan *plan, struct error *err)
@@ -137,6 +137,11 @@ double engine_progress(const struct engine *engine)
 	for (size_t i = 0; i < engine->plan.source_count; i++)
 		sum += engine->inputs[i].is_done ? 1 : link_progress(engine->inputs[i].link);
 	return sum / (double)engine->plan.source_count;
+}
+
+bool engine_left_files_unread(const struct engine *engine)
+{
+	return engine->left_files_unread;
 }
 
 bool engine_source_is_live(const struct engine *engine, size_t source)
@@ -291,6 +296,8 @@ static void wind_down(struct engine *engine)
 	for (size_t i = 0; i < engine->plan.source_count; i++) {
 		struct input *input = &engine->inputs[i];
 
+		engine->left_files_unread |= input->plan->is_rereadable && !input->is_done &&
+					     !input->plan->request.follow;
 		if (input->link)
 			link_request_stop(input->link);
 		if (input->is_paced && !input->is_done)

@@ -42,6 +42,8 @@ int64_t engine_extent(const struct engine *engine);
 int64_t engine_elapsed(const struct engine *engine);
 /* Of the files that are being read, from 0 to 1; NAN if unknown. */
 double engine_progress(const struct engine *engine);
+/* Whether it was stopped before the end of a plain file. */
+bool engine_left_files_unread(const struct engine *engine);
 bool engine_source_is_live(const struct engine *engine, size_t source);
 
 #endif

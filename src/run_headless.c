@@ -213,21 +213,23 @@ static enum exit_status conclude(struct headless *run)
 
 	for (size_t i = 0; i < board->count; i++) {
 		const struct model *model = board->models[i];
+		const bool is_live = engine_source_is_live(run->engine, i);
+		/* Of a file that was not read to its end, it is not known that it holds nothing. */
+		const bool is_excused =
+			reader_left || (!is_live && engine_left_files_unread(run->engine));
 
 		if (run->writer.table && run->writer.table->write_end)
 			run->writer.table->write_end(&run->writer, model);
-		if (!reader_left)
+		if (!is_excused)
 			tell_ailment(run, i, model,
-				     engine_source_is_live(run->engine, i)
-					     ? engine_elapsed(run->engine)
-					     : TIME_UNKNOWN);
+				     is_live ? engine_elapsed(run->engine) : TIME_UNKNOWN);
 		tell_losses(run, model);
 		if (run->writer.table == &layers_table && model->has_data &&
 		    model->layers.count == 0)
 			message_add(&run->messages, model->label,
 				    "no layers: give --vela NET_debug.xml, or a log with a "
 				    "profiler's operator lines");
-		has_failed |= model->has_failed || (!model->has_data && !reader_left);
+		has_failed |= model->has_failed || (!model->has_data && !is_excused);
 	}
 	if (run->wide) {
 		wide_finish(run->wide);
@@ -235,6 +237,13 @@ static enum exit_status conclude(struct headless *run)
 	}
 	if (options->baseline || options->limit_count)
 		gate = baseline_judge(&run->baseline, options, board, &run->messages);
+	if ((options->baseline || options->limit_count) && gate == GATE_PASSED &&
+	    engine_left_files_unread(run->engine)) {
+		message_add(&run->messages, NULL,
+			    "stopped before the end of a file, so the gate cannot pass; let it "
+			    "read all");
+		gate = GATE_UNDECIDED;
+	}
 	engine_unlock(run->engine);
 	return has_failed || gate == GATE_UNDECIDED ? EXIT_FAILED
 	       : gate == GATE_BREACHED              ? EXIT_BREACH

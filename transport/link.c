@@ -2,6 +2,7 @@
 
 #include "transport/link.h"
 
+#include "src/wire/message.h"
 #include "transport/host.h"
 #include "transport/transport.h"
 
@@ -129,11 +130,12 @@ void link_forward(struct link *link, const struct chunk *chunk)
 void link_send(struct link *link, enum chunk_kind kind, uint8_t channel, const void *data,
 	       size_t size)
 {
-	const int64_t now_ns = link_now(link);
+	const struct chunk chunk = { kind,    0,
+				     channel, link->is_untimed ? TIME_UNKNOWN : link_now(link),
+				     data,    size };
 
-	link_forward(link, &(struct chunk){ kind, 0, channel,
-					    link->is_untimed ? TIME_UNKNOWN : now_ns, data, size });
-	if (kind == CHUNK_BYTES || kind == CHUNK_MEMORY) {
+	link_forward(link, &chunk);
+	if (chunk_breaks_silence(&chunk)) {
 		link->last_data_ns = link_now(link);
 		link->idles_sent = 0;
 	}

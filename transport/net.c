@@ -72,6 +72,12 @@ static int finish_connecting(struct link *link, int fd, const struct addrinfo *a
 int net_connect(struct link *link, const struct endpoint *endpoint, const char *remedy,
 		struct error *err)
 {
+	return net_connect_with_hooks(link, endpoint, remedy, NULL, err);
+}
+
+int net_connect_with_hooks(struct link *link, const struct endpoint *endpoint, const char *remedy,
+			   const struct connect_hooks *hooks, struct error *err)
+{
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
 	const int on = 1;
 	struct addrinfo *addresses;
@@ -84,8 +90,8 @@ int net_connect(struct link *link, const struct endpoint *endpoint, const char *
 	if (problem)
 		return fail(err, "cannot find the host %s: %s; check its name", endpoint->host,
 			    gai_strerror(problem));
-	for (const struct addrinfo *address = addresses; address && fd < 0;
-	     address = address->ai_next) {
+	for (const struct addrinfo *address = addresses;
+	     address && fd < 0 && !link_is_stopping(link); address = address->ai_next) {
 		fd = socket(address->ai_family, address->ai_socktype, address->ai_protocol);
 		if (fd < 0) {
 			problem = problem ? problem : errno;
@@ -94,8 +100,12 @@ int net_connect(struct link *link, const struct endpoint *endpoint, const char *
 		net_prepare(fd);
 		setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 		setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof(on));
+		if (hooks)
+			hooks->before(hooks->context, fd);
 		problem = finish_connecting(link, fd, address);
 		if (problem) {
+			if (hooks)
+				hooks->after_failure(hooks->context, problem == ETIMEDOUT);
 			close(fd);
 			fd = -1;
 		}

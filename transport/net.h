@@ -18,6 +18,18 @@ int endpoint_parse(const char *text, struct endpoint *endpoint, struct error *er
 /* Gives the socket, or -1, also if the link is stopping. `remedy` ends the error. */
 int net_connect(struct link *link, const struct endpoint *endpoint, const char *remedy,
 		struct error *err);
+
+/* For a peer to which connecting is itself an act: it sees each socket before that. */
+struct connect_hooks {
+	void *context;
+	void (*before)(void *context, int fd);
+	/* Before the socket is closed. */
+	void (*after_failure)(void *context, bool may_have_connected);
+};
+
+int net_connect_with_hooks(struct link *link, const struct endpoint *endpoint, const char *remedy,
+			   const struct connect_hooks *hooks, struct error *err);
+
 /* Sends all, in one write where it fits. Works while the link is stopping, for a clean goodbye. */
 bool net_send(int fd, const void *data, size_t size);
 /* Makes a descriptor non-blocking and closed on exec. */

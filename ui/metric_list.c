@@ -122,8 +122,8 @@ static void fill(const void *opaque, uint64_t row, struct cells *cells)
 	char title[CELL_SIZE];
 
 	metric_title(counter, title);
-	snprintf(cells->text[NAME], CELL_SIZE, "%s%.500s",
-		 context->marks && context->marks[counter->id] ? "* " : "", title);
+	snprintf(cells->text[NAME], CELL_SIZE, "%.500s%s", title,
+		 context->marks && context->marks[counter->id] ? " *" : "");
 	for (size_t column = RATE; column < SPARKLINE; column++)
 		cell_number(cells, column, figures[column], number_si(figures[column]));
 	cell_number(cells, SHARE, share, percent_text(share));

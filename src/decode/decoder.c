@@ -178,7 +178,8 @@ void decoder_feed(struct decoder *decoder, const struct chunk *chunk)
 	default: /* settings are the engine's, and a later release may add kinds */
 		break;
 	}
-	decoder->was_idle = chunk->kind == CHUNK_IDLE;
+	decoder->was_idle =
+		chunk->kind == CHUNK_IDLE || (decoder->was_idle && !chunk_breaks_silence(chunk));
 	if (feed->traffic.bytes > 0 || feed->traffic.events > 0)
 		feed_send(feed, &(struct event){ EVENT_TRAFFIC, feed_now_within(feed, 0),
 						 .traffic = &feed->traffic });

@@ -4,7 +4,17 @@
 
 #include "src/base/text.h"
 
-#include <inttypes.h>
+#include <math.h>
+
+static const char *remedy_for_silence(const char *origin)
+{
+	if (text_starts_with(origin, "openocd") || text_starts_with(origin, "gdb:") ||
+	    text_starts_with(origin, "mem:"))
+		return "check that the firmware runs and records events";
+	if (text_starts_with(origin, "irm:"))
+		return "restart agm_server and ats_gateway";
+	return "check port, baud, SWO enable, and that the firmware runs";
+}
 
 static enum ailment describe_silence(const struct model *model, int64_t waited_ns,
 				     struct buffer *words)
@@ -15,10 +25,10 @@ static enum ailment describe_silence(const struct model *model, int64_t waited_n
 		buffer_add_text(words, "No application has connected: start it after pmutop, with "
 				       "external profiling on");
 	else
-		buffer_printf(words,
-			      "No bytes for %" PRId64
-			      " s: check port, baud, SWO enable, and that the firmware runs",
-			      (waited_ns + NS_PER_S / 2) / NS_PER_S);
+		buffer_printf(words, "No bytes for %.*f s: %s", waited_ns < NS_PER_S,
+			      waited_ns < NS_PER_S ? number_to_seconds(waited_ns)
+						   : floor(number_to_seconds(waited_ns)),
+			      remedy_for_silence(model->facts.origin));
 	return AILMENT_SILENCE;
 }
 

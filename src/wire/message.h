@@ -7,6 +7,9 @@
 #define PMUTOP_WIRE_MESSAGE_H
 
 #include "src/base/buffer.h"
+#include "src/base/chunk.h"
+
+#include <stdbool.h>
 
 enum message_type {
 	/*
@@ -19,6 +22,13 @@ enum message_type {
 	/* u32 allocator, u32 identity, then u32 used, peak and size in bytes or MESSAGE_UNKNOWN */
 	MESSAGE_HEAP = 2,
 };
+
+/* A probe reads heaps all the time, which must not hide that the target has fallen silent. */
+static inline bool chunk_breaks_silence(const struct chunk *chunk)
+{
+	return chunk->kind == CHUNK_BYTES ||
+	       (chunk->kind == CHUNK_MEMORY && chunk->size > 0 && chunk->data[0] != MESSAGE_HEAP);
+}
 
 #define MESSAGE_UNKNOWN UINT32_C(0xFFFFFFFF)
 #define MESSAGE_RECORDS_HEADER 12

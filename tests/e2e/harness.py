@@ -21,7 +21,7 @@ PMUTOP = str(BUILD / "pmutop")
 # Other people's captures, which are read in place where they exist.
 SHARED = Path(os.environ.get("PMUTOP_SHARED", ROOT.parent / "shared")) / "captures"
 # Generous: it only bounds how long a failing test hangs.
-PATIENCE_S = 60
+PATIENCE_S = int(os.environ.get("PMUTOP_PATIENCE", 60))
 
 
 def has_feature(macro):

@@ -110,7 +110,7 @@ def armnn_packets(stream):
         at += 8 + length
 
 
-def armnn_inferences(count, layer_name=b"conv"):
+def armnn_inferences(count, layer_name=b"conv", first_guid=10):
     """Timeline packets for a network of one input layer, which gets a new workload each time."""
     def label(guid, text):
         return struct.pack("<IQI", 0, guid, len(text) + 1) + text + bytes(4 - len(text) % 4)
@@ -133,7 +133,8 @@ def armnn_inferences(count, layer_name=b"conv"):
     yield packet(b"".join(label(g, word) for word, g in guid.items()) + typed(1, b"layer")
                  + link(3, 1, guid[layer_name], guid[b"name"]))
     for i in range(count):
-        work, inference, run, event, at = *range(10 * i + 10, 10 * i + 14), 1000 * (i + 1)
+        work, inference, run, event = range(first_guid + 10 * i, first_guid + 10 * i + 4)
+        at = 1000 * (i + 1)
         yield packet(typed(work, b"workload") + link(0, 1, work) + typed(inference, b"inference")
                      + life(inference, event, at, b"start_of_life")
                      + typed(run, b"workload_execution") + link(0, inference, run)

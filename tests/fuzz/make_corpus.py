@@ -71,6 +71,9 @@ def seeds():
              b'offset,cmdstream_id,optimised_id,scheduled_id\n8,1,1,1\n16,1,2,2</table></debug>')
     yield "vela", [regor, b"\f".join(fixture(f"keyword-6streams_{name}")
                                      for name in ["debug.xml", "per-layer.csv", "summary.csv"])]
+    yield "probe", [b"\0" + fixture("block-u55.ram"), b"\1+$120* 34#44$O#4f$E01#a6",
+                    b"\2" b"0x0 0x1 0x20 0xffffffff",
+                    b'\3{"memoryMap": [{"host": "0x10", "device": "0x20", "size": "0x40"}]}']
     yield "scvd", [fixture("sample.scvd")]
 
 

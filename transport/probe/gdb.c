@@ -2,8 +2,9 @@
 #include "config.h"
 
 #include "src/base/bytes.h"
+#include "transport/net.h"
 #include "transport/probe/gdb_client.h"
-#include "transport/probe/guarded_connect.h"
+#include "transport/probe/guardian.h"
 #include "transport/probe/session.h"
 
 #include <unistd.h>
@@ -144,6 +145,18 @@ static enum session_end converse(struct probe_source *source, struct gdb_connect
 	return end;
 }
 
+/* Connecting is what halts the core, so the guardian must hold the socket before it connects. */
+static void guard_socket(void *guardian, int fd)
+{
+	guardian_start(guardian, fd);
+}
+
+static void stop_guarding(void *guardian, bool may_have_connected)
+{
+	guardian_tell(guardian, may_have_connected);
+	guardian_end(guardian);
+}
+
 static enum session_end gdb_session(void *context, struct link *link, struct error *err)
 {
 	struct probe_source *source = context;
@@ -153,7 +166,9 @@ static enum session_end gdb_session(void *context, struct link *link, struct err
 
 	if (gdb_endpoint(source->request, &endpoint, err) < 0)
 		return SESSION_FAILED;
-	server->fd = guarded_connect(link, &endpoint, &connection.guardian, err);
+	server->fd = net_connect_with_hooks(
+		link, &endpoint, "start the GDB server first, or check the port",
+		&(struct connect_hooks){ &connection.guardian, guard_socket, stop_guarding }, err);
 	if (server->fd < 0)
 		return SESSION_REFUSED;
 

@@ -8,8 +8,9 @@
 
 /* A complete report is sent after this many other lines, in case the console never falls silent. */
 #define FOREIGN_LINES_MAX 16
-#define FOREIGN_LINES_MAX_AFTER_TIMING 64 /* the results come before the same inference's report   \
-					   */
+#define FOREIGN_LINES_MAX_AFTER_TIMING                                                             \
+	64 /* the results come before the same inference's report                                  \
+	    */
 
 struct console *console_new(struct feed *feed)
 {

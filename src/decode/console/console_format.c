@@ -20,6 +20,20 @@ static bool has_utf16_mark(const uint8_t *data, size_t size)
 	return size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
 }
 
+/* From port 4 on, ITM's headers are printable too, but they come at a fixed stride. */
+static bool is_itm_text(const struct preview *preview)
+{
+	const uint8_t header = preview->size >= 32 ? preview->data[0] : 0;
+	const size_t stride = (header & 3) == 3 ? 5 : (header & 3) + 1U;
+	bool is_periodic = stride > 1 && !(header & 4), is_ruler = true;
+
+	for (size_t at = 0; is_periodic && at + 1 < MIN(preview->size, 128); at += stride) {
+		is_periodic = preview->data[at] == header;
+		is_ruler &= preview->data[at + 1] == preview->data[1];
+	}
+	return is_periodic && !is_ruler;
+}
+
 static bool console_recognise(const struct preview *preview)
 {
 	const char *text = (const char *)preview->data;
@@ -43,7 +57,8 @@ static bool console_recognise(const struct preview *preview)
 		else
 			strange += character != 0;
 	}
-	if (letters == 0 || strange * 25 > plain || plain * 3 < preview->size - start)
+	if (letters == 0 || is_itm_text(preview) || strange * 25 > plain ||
+	    plain * 3 < preview->size - start)
 		return false;
 	return !preview->is_paused || preview->is_all || preview->size >= 16 ||
 	       memchr(text, '\n', preview->size);

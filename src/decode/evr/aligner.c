@@ -36,6 +36,16 @@ static inline bool may_follow(const struct ring_record *before, const struct rin
 	       ring_record_is(record, ID_INITIALISE);
 }
 
+/* Firmware also prints text in words, and many a line fits a record's rules. */
+static bool is_text(const uint8_t *bytes)
+{
+	for (size_t i = 0; i < RING_RECORD_SIZE; i++)
+		if (bytes[i] > '~' ||
+		    (bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\r' && bytes[i] != '\t'))
+			return false;
+	return true;
+}
+
 static int points_alone(const struct ring_record *record)
 {
 	const uint64_t payload = record->value1 | (uint64_t)record->value2 << 32;
@@ -85,7 +95,8 @@ static int points_at(const struct aligner *aligner, size_t offset)
 	int points = 0;
 
 	for (size_t at = offset; at + RING_RECORD_SIZE <= aligner->size; at += RING_RECORD_SIZE) {
-		if (!parse_well_formed(aligner->window + at, &record)) {
+		if (!parse_well_formed(aligner->window + at, &record) ||
+		    is_text(aligner->window + at)) {
 			has_before = false;
 			points -= 2;
 			continue;

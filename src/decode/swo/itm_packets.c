@@ -163,7 +163,9 @@ struct itm_fit itm_fit_of(const uint8_t *data, size_t size)
 	struct itm_fit fit = { 0 };
 	bool seen[2][32] = { { false } };
 
-	for (const uint8_t *end = data + size; size > 0 && data < end;) {
+	if (size == 0)
+		return fit;
+	for (const uint8_t *end = data + size; data < end;) {
 		const size_t count = itm_parse(&parser, &data, end, packets, COUNT_OF(packets));
 
 		fit.packets += count;

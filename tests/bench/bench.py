@@ -1,0 +1,199 @@
+"""make bench: generates its inputs, and prints speed and memory. It asserts no time.
+
+EVENTLIST, ORBCAT and HTOP name peers' programs to run beside pmutop. BENCHMARKS chooses among
+peers, scaling, live and screen.
+"""
+
+import fcntl
+import os
+import re
+import select
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import threading
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+
+import console_samples
+import wire
+from harness import DATA, PMUTOP, parse
+
+REPEATS = 5
+FOLDER = tempfile.TemporaryDirectory(prefix="pmutop-bench-")
+
+
+def fixture(name):
+    return (DATA / name).read_bytes()
+
+
+def generate(data, times):
+    path = Path(FOLDER.name, "input")
+    with path.open("wb") as file:
+        for _ in range(times):
+            file.write(data)
+    return path
+
+
+def peak_mib(pid):
+    """From /proc: wait4() would report this script's size, which the child had before its exec."""
+    try:
+        return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    except (OSError, TypeError):
+        return 0
+
+
+def measure(*command, repeats=REPEATS):
+    """The least CPU seconds of some runs, and the peak memory in MiB."""
+    seconds, peak = [], 0
+    for _ in range(repeats):
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while not (result := os.wait4(process.pid, os.WNOHANG))[0]:
+            peak = max(peak, peak_mib(process.pid))
+            time.sleep(0.003)
+        process.returncode = os.waitstatus_to_exitcode(result[1])
+        if process.returncode:
+            sys.exit(f"{command} failed with {process.returncode}")
+        seconds.append(result[2].ru_utime + result[2].ru_stime)
+    return min(seconds), peak
+
+
+def report(name, path, seconds, peak, remark=""):
+    size = path.stat().st_size / 1e6
+    print(f"{name:44}{size:7.1f} MB{seconds:8.3f} s{size / seconds:7.0f} MB/s{peak:7.1f} MiB  {remark}", flush=True)
+
+
+def peers():
+    for table, name, times, peer, arguments in [
+            ("events", "block-u55.log", 1000, os.environ.get("EVENTLIST"), []),
+            ("samples", "block-u55.bin", 1000, "md5sum", []),
+            ("summary", "block-u55.itm", 600, os.environ.get("ORBCAT"), ["-p", "ITM", "-E", "-f"])]:
+        path = generate(fixture(name), times)
+        ours = measure(PMUTOP, f"--dump={table}", path)
+        report(f"--dump={table}, {name} x {times}", path, *ours)
+        if peer:
+            theirs = measure(peer, *arguments, path, repeats=3)
+            report(f"  {Path(peer).name}", path, *theirs,
+                   f"pmutop takes {ours[0] / theirs[0]:.2f} of its time: {theirs[0] / ours[0]:.1f} times as fast")
+
+
+def scaling():
+    recorded = Path(FOLDER.name, "one.cap")
+    subprocess.run([PMUTOP, "--force", "--record", recorded, DATA / "block-u55.itm"], stdout=subprocess.DEVNULL, check=True)
+    records = fixture("block-u55.bin")
+    frames = b"".join(wire.frame(1, struct.pack("<III", at // 16, 0, 2**32 - 1) + records[at:at + 240])
+                      for at in range(0, len(records), 240))
+    for name, data in [("evr, blocks", records), ("evr, pairs", fixture("pairs-21.05.bin")),
+                       ("evr-log", fixture("block-u55.log")), ("itm", fixture("block-u55.itm")),
+                       ("tpiu", fixture("block-u55.tpiu")), ("oflow", wire.oflow(fixture("block-u55.itm"))),
+                       ("frames", frames), ("console", (console_samples.KIT + console_samples.TFLM).encode()),
+                       ("armnn", fixture("2008-basic.bin")), ("irm", fixture("dsp.artm")), ("capture", records)]:
+        first = None
+        for megabytes in (5, 50):
+            path = generate(data, round(5e6 / len(data)) * megabytes // 5)
+            if name == "capture":
+                subprocess.run([PMUTOP, "--dump=counters", "--force", "--record", recorded, path], stdout=subprocess.DEVNULL, check=True)
+                path = recorded
+            seconds, peak = measure(PMUTOP, "--dump=summary", path, repeats=3)
+            report(f"--dump=summary, {name}", path, seconds, peak, f"{seconds / first:.1f} times as long" if first else "")
+            first = seconds
+
+
+class Screen:
+    """A program on a terminal of 120 by 36 that is read all the time."""
+
+    def __init__(self, *command):
+        self.master, self.slave = os.openpty()
+        fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("4H", 36, 120, 0, 0))
+        self.process = subprocess.Popen(command, stdin=self.slave, stdout=self.slave,
+                                        env=dict(os.environ, TERM="xterm", LC_ALL="C.UTF-8", HTOPRC="/dev/null"))
+
+    def read(self, seconds, until=None):
+        seen, deadline = b"", time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0 and not (until and until in seen):
+            if select.select([self.master], [], [], left)[0]:
+                seen += os.read(self.master, 65536)
+        return seen
+
+    def cpu_seconds(self):
+        return sum(int((task / "schedstat").read_text().split()[0])
+                   for task in Path(f"/proc/{self.process.pid}/task").iterdir()) / 1e9
+
+    def quit(self):
+        os.write(self.master, b"q")
+        while self.process.poll() is None:
+            self.read(0.05)
+
+
+def live():
+    data, rate = fixture("block-u55.bin") * 10, 50e6
+    capture = Path(FOLDER.name, "live.cap")
+    for name, seconds, is_frozen in [("screen open", 10, False), ("terminal frozen", 10, True)]:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            screen = Screen(PMUTOP, "--force", "--record", capture, f"tcp:127.0.0.1:{listener.getsockname()[1]}")
+            connection = listener.accept()[0]
+        screen.read(2, until=b"Quit")
+        termios.tcflow(screen.slave, termios.TCOOFF if is_frozen else termios.TCOON)
+        reader = threading.Thread(target=screen.read, args=(seconds,))
+        reader.start()
+        started, count = time.monotonic(), round(seconds * rate / len(data))
+        for i in range(count):
+            time.sleep(max(started + i * len(data) / rate - time.monotonic(), 0))
+            connection.sendall(data)
+        took = time.monotonic() - started
+        reader.join()
+        termios.tcflow(screen.slave, termios.TCOON)
+        screen.read(1)
+        peak, cpu = peak_mib(screen.process.pid), screen.cpu_seconds()
+        screen.quit()
+        connection.close()
+        link = {row["metric"]: row["total"] for row in parse(subprocess.check_output(
+            [PMUTOP, "--dump=summary", capture], text=True)) if row["scope"] == "link"}
+        print(f"live, recording, {name}: {count * len(data) / took / 1e6:.1f} MB/s for {took:.1f} s, "
+              f"{link['events']} of {count * 7650} events, {link['overflows']} overflows, {peak:.1f} MiB, {cpu:.1f} s of CPU")
+    capture.unlink()
+
+
+def screen():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        programs = {"pmutop, idle": Screen(PMUTOP, f"tcp:127.0.0.1:{listener.getsockname()[1]}"),
+                    "pmutop demo": Screen(PMUTOP, "demo")}
+        if os.environ.get("HTOP"):
+            programs["htop"] = Screen(os.environ["HTOP"])
+        with listener.accept()[0] as connection:
+            connection.sendall(fixture("block-u55.itm"))
+            marks = []
+            for seconds in (3, 15):
+                deadline = time.monotonic() + seconds
+                while time.monotonic() < deadline:
+                    for program in programs.values():
+                        program.read(0.05)
+                marks.append({name: program.cpu_seconds() for name, program in programs.items()})
+    for name, program in programs.items():
+        print(f"{name}: {(marks[1][name] - marks[0][name]) / 15 * 100:.2f} % of a core")
+        program.quit()
+
+    replay = Screen(PMUTOP, generate(fixture("block-u55.bin"), 16600))
+    replay.read(120, until=b"57:4")  # its length, in hours and minutes
+    os.write(replay.master, b">" * 50)
+    started, waits = time.monotonic(), []
+    while True:
+        pressed = time.monotonic()
+        os.write(replay.master, b"?")
+        replay.read(10, until=b"Help: pmutop")
+        waits.append(time.monotonic() - pressed)
+        os.write(replay.master, b"?\x0C")
+        if b"SEEKING" not in replay.read(0.15):
+            break
+    print(f"seek through 1 GB: {time.monotonic() - started:.1f} s; the slowest of {len(waits)} keys took {max(waits) * 1000:.0f} ms")
+    replay.quit()
+
+
+for benchmark in [peers, scaling, live, screen]:
+    if not sys.argv[1:] or benchmark.__name__ in sys.argv[1:]:
+        benchmark()

@@ -1,0 +1,154 @@
+"""Event Recorder streams: events, time, timers, heaps and --map."""
+
+import gzip
+import struct
+
+import harness
+import wire
+from harness import DATA, pick, read_csv
+
+STREAMS = [f"{name}.{kind}" for name in ["block-u55", "block-u85", "pairs-21.05", "lengths"]
+           for kind in ["log", "bin"]] + ["block-u55.itm", "block-u55.tpiu"]
+EVENT = ("time_s", "ticks", "id", "irq", "data")
+
+
+class Events(harness.Case):
+    def test_every_capture_gives_its_events(self):
+        for name in STREAMS:
+            with self.subTest(name):
+                expected = read_csv((DATA / name).with_suffix(".events.csv"))
+                self.assert_same(sorted(pick(self.table("events", DATA / name), *EVENT)),
+                                 sorted(pick(expected, *EVENT)))
+
+    def test_standard_input_and_gzip(self):
+        stream = (DATA / "block-u55.bin").read_bytes()
+        expected = pick(self.table("events", DATA / "block-u55.bin"), *EVENT)
+        in_two_members = gzip.compress(stream[:999]) + gzip.compress(stream[999:])
+        for data in [stream, in_two_members]:
+            self.assert_same(pick(self.table("events", "-", stdin=data), *EVENT), expected)
+
+    def test_cut_stream_gives_all_before_the_cut(self):
+        for name, size, count in [("lengths.log", 24 * 2 + 16 + 17 + 5, 4), ("lengths.bin", 70, 4),
+                                  ("lengths.log", 30, 1), ("lengths.bin", 16, 1)]:
+            rows = self.table("events", "-", stdin=(DATA / name).read_bytes()[:size])
+            self.assertEqual(pick(rows, *EVENT),
+                             pick(read_csv(DATA / "lengths.events.csv"), *EVENT)[:count])
+
+    def test_cut_gzip_says_so(self):
+        data = gzip.compress((DATA / "block-u55.log").read_bytes())[:9000]
+        done = self.run_pmutop("--dump=events", "-", stdin=data)
+        self.assertIn("cut short", done.stderr)
+        self.assertGreater(done.stdout.count("\n"), 200)
+
+    def test_damage_is_counted_and_decoding_goes_on(self):
+        for name, at in [("block-u55.bin", 16 * 1000), ("block-u55.log", 24 * 4)]:
+            stream = (DATA / name).read_bytes()
+            link = self.summary("-", stdin=stream[:at] + b"\xAA" * 37 + stream[at:])
+            self.assertEqual(link["link", "damaged"]["total"], "1")
+            self.assertIn(link["link", "events"]["total"], ["764", "765"])
+            self.assertEqual(link["link", "restarts"]["total"], "1")
+
+    def test_boot_text_before_records(self):
+        stream = b"Booting the board, please wait\r\n" * 9 + (DATA / "block-u55.bin").read_bytes()
+        self.assertEqual(len(self.table("events", "-", stdin=stream)), 765)
+
+    def test_interrupt_between_a_log_entrys_two_writes(self):
+        outer, inner = wire.Recorder(), wire.Recorder(None)
+        outer.data(0x0A01, 100, b"the outer one")
+        inner.data(0x0A02, 110, b"in", irq=True)
+        stream = outer.log()[:-13] + inner.log() + outer.log()[-13:]
+        rows = self.table("events", "--format", "evr-log", "-", stdin=stream)
+        self.assertEqual(pick(rows, "id", "data")[1:],
+                         [("0x0A02", b"in".hex()), ("0x0A01", b"the outer one".hex())])
+
+    def test_without_a_clock_there_are_no_times_until_one_is_given(self):
+        late = (DATA / "block-u55.bin").read_bytes()[16 * 4:16 * 400]
+        done = self.run_pmutop("-", stdin=late)
+        self.assertIn("--clock", done.stderr)
+        self.assertEqual(set(pick(harness.parse(done.stdout), "time_s", "rate_per_s")), {("", "")})
+        rows = self.table("samples", "--clock", "400MHz", "-", stdin=late)
+        self.assertEqual(pick(rows, "time_s", "rate_per_s")[5], ("0.002003900", "400000000"))
+
+    def test_timers_total_as_eventlist_does(self):
+        summary = self.summary(DATA / "lengths.log")
+        self.assertEqual([pick([summary["timer", name]], "samples", "total")[0]
+                          for name in ["A(0)", "A(1)", "B(2)"]],
+                         [("3", "0.002378040"), ("3", "0.002105400"), ("3", "0.000079440")])
+        self.assertEqual(len(self.table("spans", DATA / "lengths.bin")), 9)
+
+    @harness.needs_feature("HAVE_EXPAT")
+    def test_scvd_names_events_and_travels_in_a_capture(self):
+        self.write("a.scvd", '<component_viewer><events><group><component name="App" brief="App" '
+                   'no="0x0A"/></group><event id="0x0A01" level="Op" property="Frame" '
+                   'value="n=%d[val1] at %x[val2]"/></events></component_viewer>')
+        live = self.table("events", "--scvd", "a.scvd", "--record", "a.cap", DATA / "block-u85.log")
+        self.assertEqual(pick(live, "component", "level", "name", "text")[2],
+                         ("App", "Op", "Frame", "n=1000 at 0x03"))
+        self.assertEqual(self.table("events", "a.cap"), live)
+        self.write("b.scvd", "<component_viewer><events>")
+        self.assertIn("b.scvd: line 1", self.run_pmutop("--scvd", "b.scvd", "a.cap", status=1).stderr)
+
+
+class Meanings(harness.Case):
+    def samples(self, recorder, *options):
+        return pick(self.table("samples", *options, "-", stdin=recorder.records()),
+                    "scope", "metric", "value", "delta")
+
+    def test_map_makes_counts_levels_heaps_and_layers(self):
+        recorder = wire.Recorder()
+        for ticks, (ident, *values) in enumerate([
+                (1, 0, 10), (1, 0, 2**32 - 5), (1, 0, 3), (1, 0, 1), (2, 0, 42), (3, 100, 400),
+                (0xEF00, 0, 70), (0xEF00, 1, 5), (0xEF00, 0, 30)], 1):
+            recorder.values(ident, ticks * 10**6, *values)
+        maps = ["--map=1=count:frames", "--map=2=level:depth", "--map=3=heap", "--map=0xEF00=layer"]
+        self.assertEqual(self.samples(recorder, *maps), [
+            ("user", "frames", "10", "10"), ("user", "frames", str(2**32 - 5), str(2**32 - 15)),
+            ("user", "frames", "3", "8"), ("user", "frames", "1", "1"), ("user", "depth", "42", ""),
+            ("heap0", "heap_used", "100", ""), ("heap0", "heap_size", "400", "")])
+        layers = self.table("layers", *maps, "-", stdin=recorder.log())
+        self.assertEqual(pick([r for r in layers if r["metric"] == "cpu_cycles"],
+                              "layer", "count", "total"), [("0", "2", "100"), ("1", "1", "5")])
+
+    def test_rtx5_heap_events(self):
+        recorder = wire.Recorder()
+        for ticks, event in enumerate([
+                (0xF000, 0, 0, 0, 0), (0xF000, 0x2000, 4096, 1, 0), (0xF001, 0x2000, 10, 0, 0x2010),
+                (0xF001, 0x2000, 100, 1, 0x2030), (0xF002, 0x2000, 0x2010, 1, 0),
+                (0xF001, 0x2000, 9999, 0, 0), (0xF400, 1, 2)], 1):
+            recorder.values(event[0], ticks, *event[1:])
+        rows = self.samples(recorder)
+        self.assertEqual([row[2] for row in rows if row[1] == "heap_used"], ["16", "40", "152", "128"])
+        self.assertEqual(rows[-3:], [("heap0", "heap_peak", "152", ""),
+                                     ("heap0", "heap_size", "4096", ""), ("heap0", "heap_failed", "1", "1")])
+
+    def freertos(self, hz, announces):
+        recorder = wire.Recorder(hz)
+        recorder.values(0xF0FF if announces else 0x0A00, 1, 0, 0)
+        for ticks, event in enumerate([(0xF400, 64, 32), (0xF400, 96, 48), (0xF401, 64, 0)], 2):
+            recorder.values(event[0], ticks, *event[1:])
+        return recorder
+
+    def test_freertos_heap_events_need_the_rtos_and_the_start(self):
+        def used(*arguments):
+            return [row[2] for row in self.samples(*arguments) if row[1] == "heap_used"]
+
+        self.assertEqual(used(self.freertos(1000, True)), ["32", "80", "48"])
+        self.assertEqual(used(self.freertos(1000, False)), [])
+        self.assertEqual(used(self.freertos(1000, False), "--rtos", "freertos"), ["32", "80", "48"])
+        self.assertEqual(used(self.freertos(None, True)), [])
+
+    def test_frames_share_a_uart_with_text_and_count_loss(self):
+        recorder = wire.Recorder(None)
+        for i in range(6):
+            recorder.values(0x0A01, 1000 * i, i, 0)
+        records = recorder.records()
+        frames = [wire.frame(1, struct.pack("<III", i, 1000, 0) + records[16 * i:16 * i + 32])
+                  for i in (0, 2, 4)]
+        spoilt = frames[1][:20] + b"?" + frames[1][21:]
+        summary = self.summary("-", stdin=frames[0] + b"Cycle counter: 77\n"
+                               + spoilt + b"\n" + frames[2])
+        self.assertEqual([summary[key]["total"] for key in
+                          [("link", "lost"), ("link", "damaged"), ("npu", "cycles")]], ["2", "1", "77"])
+
+
+harness.main()

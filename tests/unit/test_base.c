@@ -1,0 +1,138 @@
+#include "config.h"
+
+#include "src/base/map.h"
+#include "src/base/number.h"
+#include "src/base/symbols.h"
+#include "src/base/text.h"
+#include "tests/unit/support.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static void integers_are_written_as_printf_does(void **state)
+{
+	char ours[NUMBER_ROOM], theirs[NUMBER_ROOM];
+
+	(void)state;
+	for (uint64_t power = 1, digits = 0; digits < 20; power *= 10, digits++) {
+		const uint64_t values[] = { power - 1, power, power + 1, UINT64_MAX >> digits * 3 };
+
+		for (size_t i = 0; i < COUNT_OF(values); i++) {
+			*number_put_uint(ours, values[i]) = '\0';
+			snprintf(theirs, sizeof(theirs), "%" PRIu64, values[i]);
+			assert_string_equal(ours, theirs);
+		}
+	}
+}
+
+static void reals_keep_their_digits(void **state)
+{
+	char text[NUMBER_ROOM];
+
+	(void)state;
+	assert_string_equal(number_plain(0.9999999999).text, "1");
+	assert_string_equal(number_plain(-12.5).text, "-12.5");
+	assert_string_equal(number_plain(1234567.8916).text, "1234567.892");
+	assert_string_equal(number_plain(0.000012).text, "0.000012");
+	assert_string_equal(number_plain(NAN).text, "-");
+	*number_put_seconds(text, 12000000034) = '\0';
+	assert_string_equal(text, "12.000000034");
+}
+
+static void short_numbers_have_three_digits(void **state)
+{
+	(void)state;
+	assert_string_equal(number_si(999499).text, "999k");
+	assert_string_equal(number_si(999500).text, "1.00M");
+	assert_string_equal(number_si(48e6).text, "48.0M");
+	assert_string_equal(number_si(7).text, "7");
+	assert_string_equal(number_bytes(1536).text, "1.50 KiB");
+	assert_string_equal(number_duration(0.016).text, "16.00 ms");
+}
+
+static void quantities_take_prefixes_and_units(void **state)
+{
+	static const char *const clocks[] = { "400e6", "400M", "400MHz", "0.4 GHz", "400000000" };
+	static const char *const refused[] = { "",    "-1",    "400m", "400mhz",
+					       "nan", "1e999", "4 0",  "M" };
+	double value;
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(clocks); i++)
+		assert_true(number_parse_quantity(clocks[i], "Hz", &value) && value == 400e6);
+	for (size_t i = 0; i < COUNT_OF(refused); i++)
+		assert_false(number_parse_quantity(refused[i], "Hz", &value));
+	assert_true(number_parse_quantity("5ms", "s", &value) && value == 0.005);
+	assert_false(number_parse_quantity("5m", "s", &value));
+}
+
+static void controls_and_bad_utf8_are_escaped(void **state)
+{
+	static const char text[] = "a\x1B[2J\n\xC3\xA9\xC2\x9B\xFF\xED\xA0\x80\xC0\xAF";
+	struct buffer out = { 0 };
+
+	(void)state;
+	text_add_escaped(&out, text, sizeof(text) - 1);
+	assert_string_equal(buffer_text(&out),
+			    "a\\x1b[2J\\n\xC3\xA9\\xc2\\x9b\\xff\\xed\\xa0\\x80\\xc0\\xaf");
+	buffer_free(&out);
+}
+
+static void a_copy_is_not_cut_inside_a_character(void **state)
+{
+	char out[4];
+
+	(void)state;
+	text_copy(out, sizeof(out), "a\xE2\x82\xAC");
+	assert_string_equal(out, "a");
+}
+
+static void the_map_agrees_with_an_array(void **state)
+{
+	uint64_t expected[500] = { 0 }, seed = 1, value;
+	struct map map = { 0 };
+
+	(void)state;
+	for (uint64_t step = 1; step < 100000; step++) {
+		const uint64_t key = random_below(&seed, COUNT_OF(expected));
+
+		assert_int_equal(map_get(&map, key << 40, &value) ? value : 0, expected[key]);
+		expected[key] = random_below(&seed, 2) * step;
+		if (expected[key])
+			map_put(&map, key << 40, step);
+		else
+			map_remove(&map, key << 40);
+	}
+	map_free(&map);
+}
+
+static void symbols_are_found_by_name_and_address(void **state)
+{
+	struct symbols symbols;
+
+	(void)state;
+	symbols_parse(&symbols, "200 4 O heap_end.0\n100 20 F main\n110 0 O label\nbroken\n");
+	assert_int_equal(symbols.count, 3);
+	assert_string_equal(symbols_at(&symbols, 0x11F)->name, "main");
+	assert_null(symbols_at(&symbols, 0x120));
+	assert_int_equal(symbols_find(&symbols, "heap_end")->address, 0x200);
+	assert_null(symbols_find(&symbols, "heap"));
+	symbols_free(&symbols);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(integers_are_written_as_printf_does),
+		cmocka_unit_test(reals_keep_their_digits),
+		cmocka_unit_test(short_numbers_have_three_digits),
+		cmocka_unit_test(quantities_take_prefixes_and_units),
+		cmocka_unit_test(controls_and_bad_utf8_are_escaped),
+		cmocka_unit_test(a_copy_is_not_cut_inside_a_character),
+		cmocka_unit_test(the_map_agrees_with_an_array),
+		cmocka_unit_test(symbols_are_found_by_name_and_address),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

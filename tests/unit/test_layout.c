@@ -1,0 +1,66 @@
+#include "config.h"
+
+#include "tests/unit/support.h"
+#include "ui/layout.h"
+
+static const struct pane panes[] = {
+	{ .is_essential = true, .line_count = 2 },
+	{ .is_essential = true, .line_count = 3 },
+	{ .is_essential = true, .is_wide = true, .line_count = 2 },
+	{ .line_count = 6 },
+	{ .line_count = 6 },
+};
+
+static const struct overview_needs needs = { true, true, 5, panes, COUNT_OF(panes) };
+
+static bool overlap(struct area a, struct area b)
+{
+	return a.height > 0 && b.height > 0 && a.x < b.x + b.width && b.x < a.x + a.width &&
+	       a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+static void parts_stay_inside_and_apart_at_every_size(void **state)
+{
+	(void)state;
+	for (int width = 1; width <= 500; width += 1 + width / 100 * 9) {
+		for (int height = 1; height <= 100; height++) {
+			const struct overview_layout layout =
+				layout_overview(&needs, (struct area){ 0, 2, width, height });
+			const struct area parts[] = { layout.meter,    layout.graph,
+						      layout.axis,     layout.counters,
+						      layout.panes[0], layout.panes[1],
+						      layout.panes[2], layout.panes[3],
+						      layout.panes[4] };
+
+			for (size_t i = 0; i < COUNT_OF(parts); i++) {
+				assert_in_range(parts[i].y + parts[i].height, 2, height + 2);
+				assert_in_range(parts[i].x + parts[i].width, 1, width);
+				for (size_t j = 0; j < i; j++)
+					assert_false(overlap(parts[i], parts[j]));
+			}
+		}
+	}
+}
+
+static void the_graph_goes_before_the_panes_and_those_before_the_counters(void **state)
+{
+	const struct overview_layout tall = layout_overview(&needs, (struct area){ 0, 0, 80, 40 });
+	const struct overview_layout low = layout_overview(&needs, (struct area){ 0, 0, 80, 15 });
+	const struct overview_layout tiny = layout_overview(&needs, (struct area){ 0, 0, 80, 7 });
+
+	(void)state;
+	assert_true(tall.graph.height >= 6 && tall.panes[4].height == 7);
+	assert_true(low.graph.height == 0 && low.panes[4].height == 0 && low.panes[2].height == 3);
+	assert_true(tiny.panes[0].height == 0 && tiny.counters.height == 6 &&
+		    tiny.meter.height == 1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(parts_stay_inside_and_apart_at_every_size),
+		cmocka_unit_test(the_graph_goes_before_the_panes_and_those_before_the_counters),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
