@@ -176,9 +176,16 @@ endif
 dist_man_MANS = man/pmutop.1
 
 dist_doc_DATA = \
+	README.md \
+	docs/architecture.md \
+	docs/capture-format.md \
+	docs/exports.md \
 	docs/firmware.md \
+	docs/formats.md \
 	docs/probes.md \
-	docs/scvd.md
+	docs/scvd.md \
+	docs/slow-model.md \
+	docs/testing.md
 
 firmwaredir = $(pkgdatadir)/target
 dist_firmware_DATA = transport/target/pmutop_target.c transport/target/pmutop_target.h

@@ -25,7 +25,7 @@ static void draw(struct view_state *state, struct scene *scene, struct area area
 	for (size_t i = 0; i < binding_count; i++)
 		entries += bindings[i].label != NULL;
 
-	const int rows = (entries + across - 1) / across;
+	const int rows = MAX((entries + across - 1) / across, 1);
 	struct pen pen = pen_at(&scene->canvas, area_take_top(&area, 1), 0);
 
 	pen_heading(&pen, "Help: " PACKAGE_STRING);

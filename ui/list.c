@@ -294,7 +294,7 @@ void list_draw(struct list *list, struct scene *scene, struct area area,
 	       const struct list_content *content)
 {
 	const struct area header = area_take_top(&area, 1);
-	int widths[LIST_COLUMNS_MAX];
+	int widths[LIST_COLUMNS_MAX] = { 0 };
 
 	fit_columns(content, area.width, widths);
 	change_sort(list, content, widths);

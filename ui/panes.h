@@ -18,8 +18,8 @@ struct pane {
 	const char *title;
 	bool is_essential; /* it gets room before the graph does */
 	bool is_wide;      /* it wants a row of its own, unless the screen is wide */
-	struct pane_line lines[PANE_LINES_MAX];
 	int line_count;
+	struct pane_line lines[PANE_LINES_MAX];
 };
 
 /* Fills those that have something to show, most important first, and gives their number. */

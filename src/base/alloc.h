@@ -25,6 +25,6 @@ NEVER_NULL void *alloc_grow(void *array, size_t count, size_t size);
 
 /* Appends a zeroed element to such an array and gives its address. */
 #define APPEND(array, count)                                                                       \
-	((array) = alloc_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+	((array) = alloc_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
 #endif

@@ -45,8 +45,9 @@ const struct summary_row *digest_find(const struct digest *digest, const char *s
 {
 	uint64_t index;
 
-	return map_get(&digest->row_of_name, key_of(scope, metric), &index) ? &digest->rows[index]
-									    : NULL;
+	if (!digest->rows || !map_get(&digest->row_of_name, key_of(scope, metric), &index))
+		return NULL;
+	return &digest->rows[index];
 }
 
 int limit_parse(struct limit *limit, const char *text, struct error *err)
@@ -192,7 +193,7 @@ static void warn_of_other_npu(const struct digest *baseline, const struct digest
 		const struct summary_row *npu = digest_find(digest, "target", "ethos_u");
 
 		is_u85[side] = npu && npu->last == NPU_U85;
-		for (size_t i = 0; i < digest->count; i++)
+		for (size_t i = 0; digest->rows && i < digest->count; i++)
 			has_axi[side] |= text_starts_with(digest->rows[i].metric, "AXI0") ||
 					 text_starts_with(digest->rows[i].metric, "AXI1");
 	}
@@ -255,7 +256,7 @@ enum gate_result gate_compare(const struct digest *baseline, const struct digest
 		breached += is_breach;
 		add_line(report, row, before, now, is_breach ? "FAIL" : "");
 	}
-	for (size_t i = 0; i < run->count; i++) {
+	for (size_t i = 0; run->rows && i < run->count; i++) {
 		const struct summary_row *row = &run->rows[i];
 
 		lacks_inferences &= strcmp(row->scope, "inference") != 0;

@@ -20,7 +20,7 @@ struct digest {
 	struct map row_of_name;
 };
 
-void digest_add(void *digest, const struct summary_row *row); /* fits summary_each() */
+void digest_add(void *context, const struct summary_row *row); /* to a digest */
 /* NULL if there is no such row. */
 const struct summary_row *digest_find(const struct digest *digest, const char *scope,
 				      const char *metric);

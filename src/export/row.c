@@ -6,6 +6,15 @@
 
 #include <math.h>
 
+#define PAIRS_FROM(high)                                                                           \
+	high "0" high "1" high "2" high "3" high "4" high "5" high "6" high "7" high "8" high      \
+	     "9" high "a" high "b" high "c" high "d" high "e" high "f"
+
+static const char hex_pairs[] = PAIRS_FROM("0") PAIRS_FROM("1") PAIRS_FROM("2") PAIRS_FROM("3")
+	PAIRS_FROM("4") PAIRS_FROM("5") PAIRS_FROM("6") PAIRS_FROM("7") PAIRS_FROM("8")
+		PAIRS_FROM("9") PAIRS_FROM("a") PAIRS_FROM("b") PAIRS_FROM("c") PAIRS_FROM("d")
+			PAIRS_FROM("e") PAIRS_FROM("f");
+
 void json_add_string(struct buffer *out, const char *text, size_t size)
 {
 	buffer_add_char(out, '"');
@@ -147,17 +156,13 @@ void row_label(struct row *row, const char *text)
 
 void row_hex(struct row *row, const uint8_t *bytes, size_t size)
 {
-	static const char digits[] = "0123456789abcdef";
-
 	row_cell_end(row, row_cell(row));
 	char *at = buffer_reserve(row->out, 2 * size + 2);
 
 	if (row->is_json)
 		*at++ = '"';
-	for (size_t i = 0; i < size; i++) {
-		*at++ = digits[bytes[i] >> 4];
-		*at++ = digits[bytes[i] & 15];
-	}
+	for (size_t i = 0; i < size; i++, at += 2)
+		memcpy(at, hex_pairs + 2 * bytes[i], 2);
 	if (row->is_json)
 		*at++ = '"';
 	row_cell_end(row, at);

@@ -13,7 +13,7 @@ void wide_free(struct wide *wide); /* takes NULL */
 void wide_expect(struct wide *wide, const struct counter *counter);
 /* Writes the header, and the rows that waited for it. Later metrics get no column in CSV. */
 void wide_fix_columns(struct wide *wide);
-void wide_take(struct wide *wide, size_t source, const struct model *model,
+void wide_take(struct wide *wide, size_t index, const struct model *model,
 	       const struct event *event);
 void wide_finish(struct wide *wide);
 /* Words about what had to be left out, once; else NULL. */

@@ -283,6 +283,20 @@ static void conclude_unclear(struct analysis *analysis, const struct facts *fact
 	buffer_free(&missing);
 }
 
+static void judge_units(struct analysis *analysis, const struct facts *facts,
+			const struct findings *found)
+{
+	if (found->worst_stall && found->worst_share >= STALLED_FROM)
+		conclude(analysis, VERDICT_STALLED, "waits for %s: %s %d%%",
+			 found->worst_stall->waits_for, found->worst_stall->event,
+			 percent(found->worst_share));
+	else if (found->output_busy >= OUTPUT_BOUND_FROM)
+		conclude(analysis, VERDICT_OUTPUT_BOUND, "output unit busy %d%%",
+			 percent(found->output_busy));
+	else
+		conclude_unclear(analysis, facts, found);
+}
+
 static bool judge_ports(struct analysis *analysis, const struct findings *found)
 {
 	for (size_t port = PORT_COUNT; port-- > 0;) {
@@ -324,17 +338,8 @@ static void judge(struct analysis *analysis, const struct facts *facts,
 			 percent(found->utilisation));
 	else if (found->mac_busy >= MAC_BOUND_FROM)
 		conclude(analysis, VERDICT_MAC_BOUND, "MACs busy %d%%", percent(found->mac_busy));
-	else if (judge_ports(analysis, found))
-		return;
-	else if (found->worst_stall && found->worst_share >= STALLED_FROM)
-		conclude(analysis, VERDICT_STALLED, "waits for %s: %s %d%%",
-			 found->worst_stall->waits_for, found->worst_stall->event,
-			 percent(found->worst_share));
-	else if (found->output_busy >= OUTPUT_BOUND_FROM)
-		conclude(analysis, VERDICT_OUTPUT_BOUND, "output unit busy %d%%",
-			 percent(found->output_busy));
-	else
-		conclude_unclear(analysis, facts, found);
+	else if (!judge_ports(analysis, found))
+		judge_units(analysis, facts, found);
 }
 
 void analysis_complete(struct analysis *analysis, const struct facts *facts, double cpu_share)

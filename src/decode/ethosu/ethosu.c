@@ -89,6 +89,14 @@ static size_t index_of(const struct counter *const counters[], size_t count,
 	return index;
 }
 
+/* Where the run keeps a reading's `i`th count. That is nearly always `i` too. */
+static size_t place_in_run(const struct npu_run *run, const struct counts *counts, size_t i)
+{
+	return i < run->counter_count && run->counters[i] == counts->counters[i]
+		       ? i
+		       : index_of(run->counters, run->counter_count, counts->counters[i]);
+}
+
 static void add_count(struct counts *counts, const struct counter *counter, uint64_t value,
 		      int64_t time_ns)
 {
@@ -160,8 +168,7 @@ static bool any_count_restarted(const struct ethosu *ethosu, const struct counts
 				bool may_wrap)
 {
 	for (size_t i = 0; i < counts->count; i++) {
-		const size_t at = index_of(ethosu->run.counters, ethosu->run.counter_count,
-					   counts->counters[i]);
+		const size_t at = place_in_run(&ethosu->run, counts, i);
 
 		if (at < ethosu->run.counter_count && counts->values[i] < ethosu->values[at] &&
 		    (!may_wrap ||
@@ -177,8 +184,7 @@ static bool has_other_counters(const struct ethosu *ethosu, const struct pmu_rea
 	size_t added = 0;
 
 	for (size_t i = 0; i < counts->count; i++)
-		added += index_of(ethosu->run.counters, ethosu->run.counter_count,
-				  counts->counters[i]) == ethosu->run.counter_count;
+		added += place_in_run(&ethosu->run, counts, i) == ethosu->run.counter_count;
 	/* Pairs come one by one, so a run that was joined midway gains counters. */
 	return reading->has_registers ? added > 0
 				      : ethosu->run.counter_count + added > RUN_COUNTERS_MAX;
@@ -199,9 +205,8 @@ static enum continuity continuity_of(const struct ethosu *ethosu, const struct p
 		return NEW_RUN;
 
 	const size_t clock = find_clock(ethosu, counts->counters, counts->count);
-	const size_t at = clock < counts->count ? index_of(run->counters, run->counter_count,
-							   counts->counters[clock])
-						: run->counter_count;
+	const size_t at =
+		clock < counts->count ? place_in_run(run, counts, clock) : run->counter_count;
 	const bool is_in_doubt = ethosu->follows_gap || ethosu->phase == RUN_STOPPED;
 
 	if (at == run->counter_count || counts->values[clock] == 0) {
@@ -360,7 +365,7 @@ static void send_samples(struct ethosu *ethosu, const struct pmu_reading *readin
 	ethosu->in_latest = 0;
 	for (size_t i = 0; i < counts->count; i++) {
 		const struct counter *counter = counts->counters[i];
-		const size_t at = index_of(run->counters, run->counter_count, counter);
+		const size_t at = place_in_run(run, counts, i);
 
 		if (at == run->counter_count) {
 			run->counters[run->counter_count++] = counter;

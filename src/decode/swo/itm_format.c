@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BATCH_PACKETS 512
+#define BATCH_PACKETS 64
 
 struct port {
 	const struct counter *bytes;
@@ -17,6 +17,7 @@ struct port {
 	void *text;                      /* console_format's state */
 	uint8_t words[RING_RECORD_SIZE]; /* the aligner is fastest with whole records */
 	size_t words_size;
+	bool has_frames; /* of transport/target/, so its words are no bare records */
 };
 
 enum packet_tally {
@@ -34,6 +35,7 @@ struct itm {
 	uint8_t used_ports[ITM_PORT_COUNT];
 	size_t used_port_count;
 	bool has_records, is_damaged;
+	uint8_t record_port; /* the latest to have carried records */
 	const struct counter *tallies[TALLY_COUNT];
 	uint64_t unsent[TALLY_COUNT];
 };
@@ -96,16 +98,52 @@ static inline void take_software(struct itm *itm, const struct itm_packet *packe
 
 	port->bytes_unsent += packet->size;
 	store_le32(bytes, packet->value);
-	if (packet->size != 4 || !port->aligner.assembler.has_records)
+	if (packet->size != 4 || !port->aligner.assembler.has_records) {
 		console_format.feed(port->text, bytes, packet->size);
-	if (packet->size != 4 || console_format_has_frames(port->text))
+		port->has_frames = console_format_has_frames(port->text);
+	}
+	if (packet->size != 4 || port->has_frames)
 		return;
 	port->words_size += 4;
 	if (port->words_size == RING_RECORD_SIZE - port->aligner.size % RING_RECORD_SIZE ||
 	    !port->aligner.is_locked) {
 		aligner_feed(&port->aligner, port->words, port->words_size);
 		port->words_size = 0;
-		itm->has_records |= port->aligner.assembler.has_records;
+		if (port->aligner.assembler.has_records) {
+			itm->has_records = true;
+			itm->record_port = packet->source;
+		}
+	}
+}
+
+static bool is_in_step(const struct port *port)
+{
+	return port && port->aligner.is_locked && port->aligner.size == 0 &&
+	       port->aligner.assembler.has_records && !port->has_frames;
+}
+
+/* Does what take_packet() would, while there are only records and timestamps. */
+static void take_records(struct itm *itm, const uint8_t **data, const uint8_t *end)
+{
+	struct port *port = itm->ports[itm->record_port];
+
+	while (itm->has_records && is_in_step(port)) {
+		const struct itm_words words = itm_parse_words(
+			&itm->parser, data, end, itm->record_port, port->words + port->words_size,
+			(RING_RECORD_SIZE - port->words_size) / 4);
+
+		if (words.timestamps > 0) {
+			dwt_take_timestamp(&itm->dwt, words.first_ticks, true);
+			dwt_take_timestamp(&itm->dwt, words.ticks - words.first_ticks, true);
+		}
+		itm->unsent[TALLY_TIMESTAMPS] += words.timestamps;
+		itm->is_damaged &= words.count == 0;
+		port->bytes_unsent += 4 * words.count;
+		port->words_size += 4 * words.count;
+		if (port->words_size < RING_RECORD_SIZE)
+			return;
+		port->words_size = 0;
+		aligner_feed(&port->aligner, port->words, RING_RECORD_SIZE);
 	}
 }
 
@@ -166,7 +204,14 @@ static void itm_feed(void *state, const uint8_t *data, size_t size)
 	struct itm_packet packets[BATCH_PACKETS];
 
 	for (const uint8_t *end = data + size; data < end;) {
-		const size_t count = itm_parse(&itm->parser, &data, end, packets, BATCH_PACKETS);
+		take_records(itm, &data, end);
+
+		/* Only one packet, where the fast path can go on after it. */
+		const size_t room =
+			is_in_step(itm->ports[itm->record_port]) && itm->parser.partial_size == 0
+				? 1
+				: BATCH_PACKETS;
+		const size_t count = itm_parse(&itm->parser, &data, end, packets, room);
 
 		if (count > 0 && !itm->tallies[0])
 			declare_tallies(itm);
