@@ -66,6 +66,7 @@ libpmutop_a_SOURCES = \
 	src/decode/swo/dwt.c src/decode/swo/dwt.h \
 	src/decode/swo/itm_format.c \
 	src/decode/swo/itm_packets.c src/decode/swo/itm_packets.h \
+	src/decode/swo/itm_words.h \
 	src/decode/swo/oflow_format.c \
 	src/decode/swo/tpiu_format.c \
 	src/engine.c src/engine.h \

@@ -48,7 +48,7 @@ def peak_mib(pid):
         return 0
 
 
-def measure(*command, repeats=REPEATS):
+def measure(*command, repeats):
     """The least CPU seconds of some runs, and the peak memory in MiB."""
     seconds, peak = [], 0
     for _ in range(repeats):
@@ -74,10 +74,13 @@ def peers():
             ("samples", "block-u55.bin", 1000, "md5sum", []),
             ("summary", "block-u55.itm", 600, os.environ.get("ORBCAT"), ["-p", "ITM", "-E", "-f"])]:
         path = generate(fixture(name), times)
-        ours = measure(PMUTOP, f"--dump={table}", path)
+        # In turns, so that a busy spell of the machine falls on both.
+        turns = [(measure(PMUTOP, f"--dump={table}", path, repeats=1), peer and measure(peer, *arguments, path, repeats=1))
+                 for _ in range(REPEATS)]
+        ours = min(turn[0] for turn in turns)
         report(f"--dump={table}, {name} x {times}", path, *ours)
         if peer:
-            theirs = measure(peer, *arguments, path, repeats=3)
+            theirs = min(turn[1] for turn in turns)
             report(f"  {Path(peer).name}", path, *theirs,
                    f"pmutop takes {ours[0] / theirs[0]:.2f} of its time: {theirs[0] / ours[0]:.1f} times as fast")
 
@@ -182,6 +185,7 @@ def screen():
     replay.read(120, until=b"57:4")  # its length, in hours and minutes
     os.write(replay.master, b">" * 50)
     started, waits = time.monotonic(), []
+    replay.read(0.3)  # or the first wait would be that of 51 keys
     while True:
         pressed = time.monotonic()
         os.write(replay.master, b"?")

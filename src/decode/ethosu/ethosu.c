@@ -40,6 +40,12 @@ struct pace_point {
 	uint64_t cycles;
 };
 
+struct last_reading {
+	int64_t ticks;
+	uint32_t qread;
+	bool in_interrupt;
+};
+
 struct ethosu {
 	struct feed *feed;
 	struct numbering numbering;
@@ -48,7 +54,7 @@ struct ethosu {
 	enum run_phase phase;
 	bool is_sent; /* the run went to the network */
 	bool follows_gap;
-	struct pmu_reading previous;
+	struct last_reading previous;
 	struct npu_run run;
 	uint64_t values[RUN_COUNTERS_MAX]; /* the latest of each of run.counters */
 	uint32_t in_latest;                /* a bit for each that the latest reading had */
@@ -424,7 +430,8 @@ void ethosu_take(struct ethosu *ethosu, const struct pmu_reading *reading)
 	if (status_faults(reading->status, is_u85(ethosu)))
 		status_describe(run->fault, reading->status, reading->qread, is_u85(ethosu));
 	ethosu->phase = phase_after(ethosu, reading);
-	ethosu->previous = *reading;
+	ethosu->previous =
+		(struct last_reading){ reading->ticks, reading->qread, reading->in_interrupt };
 	ethosu->follows_gap = false;
 	if (ethosu->phase == RUN_OVER)
 		send_run(ethosu, true);
@@ -437,17 +444,16 @@ bool ethosu_take_block(struct ethosu *ethosu, const struct record *record, int64
 	if (record->size != BLOCK_HEADER_SIZE + 4 * 8 && record->size != BLOCK_HEADER_SIZE + 8 * 8)
 		return false;
 
-	struct pmu_reading reading = {
-		.ticks = (int64_t)record->ticks,
-		.time_ns = time_ns,
-		.in_interrupt = record->in_interrupt,
-		.has_registers = true,
-		.cycles = load_le64(record->payload),
-		.qread = load_le32(record->payload + 8),
-		.status = load_le32(record->payload + 12),
-		.slot_count = (record->size - BLOCK_HEADER_SIZE) / 8U,
-	};
+	struct pmu_reading reading; /* clearing its unused slots is slow */
 
+	reading.ticks = (int64_t)record->ticks;
+	reading.time_ns = time_ns;
+	reading.in_interrupt = record->in_interrupt;
+	reading.has_registers = true;
+	reading.cycles = load_le64(record->payload);
+	reading.qread = load_le32(record->payload + 8);
+	reading.status = load_le32(record->payload + 12);
+	reading.slot_count = (record->size - BLOCK_HEADER_SIZE) / 8U;
 	for (size_t i = 0; i < reading.slot_count; i++) {
 		const uint8_t *slot = record->payload + BLOCK_HEADER_SIZE + 8 * i;
 

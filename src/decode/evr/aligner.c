@@ -174,7 +174,10 @@ static size_t take_records(struct aligner *aligner, const uint8_t *data, size_t 
 			feed_damage(aligner->assembler.feed, "records are damaged or missing");
 			break;
 		}
-		aligner->previous = record;
+		/* Only these are compared later, and copying all of it stalls on its fresh stores.
+		 */
+		aligner->previous.timestamp = record.timestamp;
+		aligner->previous.info = record.info;
 		aligner->has_previous = true;
 		assembler_take(&aligner->assembler, &record);
 	}

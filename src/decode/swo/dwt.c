@@ -189,10 +189,12 @@ void dwt_take_timestamp(struct dwt *dwt, uint32_t delta, bool has_records)
 	dwt->ticks += delta;
 	if (!has_records && feed->setup->clock_hz > 0)
 		feed_set_time(feed, ticks_to_ns(dwt, dwt->ticks));
-	if (feed->target_ns != TIME_UNKNOWN &&
-	    (!dwt->has_anchor || feed->target_ns != dwt->anchor_ns)) {
+	if (feed->target_ns != TIME_UNKNOWN) {
+		/* Whether the time has moved cannot be predicted, so no branch depends on it. */
+		const bool has_moved = !dwt->has_anchor | (feed->target_ns != dwt->anchor_ns);
+
+		dwt->anchor_ticks += has_moved * (dwt->ticks - dwt->anchor_ticks);
 		dwt->has_anchor = true;
-		dwt->anchor_ticks = dwt->ticks;
 		dwt->anchor_ns = feed->target_ns;
 	}
 	for (size_t i = 0; i < dwt->undated_count; i++)

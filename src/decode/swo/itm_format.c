@@ -4,6 +4,7 @@
 #include "src/decode/console/console_format.h"
 #include "src/decode/evr/aligner.h"
 #include "src/decode/swo/dwt.h"
+#include "src/decode/swo/itm_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,10 +133,9 @@ static void take_records(struct itm *itm, const uint8_t **data, const uint8_t *e
 			&itm->parser, data, end, itm->record_port, port->words + port->words_size,
 			(RING_RECORD_SIZE - port->words_size) / 4);
 
-		if (words.timestamps > 0) {
+		if (words.timestamps > 0)
 			dwt_take_timestamp(&itm->dwt, words.first_ticks, true);
-			dwt_take_timestamp(&itm->dwt, words.ticks - words.first_ticks, true);
-		}
+		itm->dwt.ticks += words.ticks - words.first_ticks; /* the later ones date nothing */
 		itm->unsent[TALLY_TIMESTAMPS] += words.timestamps;
 		itm->is_damaged &= words.count == 0;
 		port->bytes_unsent += 4 * words.count;

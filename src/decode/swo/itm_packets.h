@@ -51,20 +51,6 @@ struct itm_parser {
 size_t itm_parse(struct itm_parser *parser, const uint8_t **data, const uint8_t *end,
 		 struct itm_packet *packets, size_t room);
 
-/* What itm_parse_words() read. */
-struct itm_words {
-	uint32_t count;
-	uint32_t timestamps;
-	uint32_t first_ticks, ticks; /* of the first timestamp; of all */
-};
-
-/*
- * The fast path for a port that carries records. Copies up to `room` (16 at most) 32-bit writes to
- * `out`, and sums the timestamps before them. Stops at any other packet: give that to itm_parse().
- */
-struct itm_words itm_parse_words(struct itm_parser *parser, const uint8_t **data,
-				 const uint8_t *end, uint8_t port, uint8_t *out, size_t room);
-
 /* How well some bytes read as ITM. */
 struct itm_fit {
 	size_t packets;
