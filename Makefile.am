@@ -3,11 +3,13 @@ AM_CPPFLAGS = -I$(top_srcdir)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wvla \
 	$(REQUIRED_CFLAGS) $(ELFUTILS_CFLAGS) $(EXPAT_CFLAGS) $(JANSSON_CFLAGS) $(MICROHTTPD_CFLAGS) \
-	$(CMOCKA_CFLAGS)
+	$(CMOCKA_CFLAGS) $(LTO_CFLAGS)
+AM_LDFLAGS = $(NO_LTO_LDFLAGS)
 SYSTEM_LIBS = $(REQUIRED_LIBS) $(ELFUTILS_LIBS) $(EXPAT_LIBS) $(JANSSON_LIBS) $(MICROHTTPD_LIBS)
 
 bin_PROGRAMS = pmutop
 pmutop_SOURCES = src/main.c
+pmutop_LDFLAGS = $(LTO_CFLAGS)
 pmutop_LDADD = libpmutop.a $(SYSTEM_LIBS)
 
 include transport/probe/sources.am
@@ -183,6 +185,7 @@ dist_doc_DATA = \
 	docs/exports.md \
 	docs/firmware.md \
 	docs/formats.md \
+	docs/performance.md \
 	docs/probes.md \
 	docs/scvd.md \
 	docs/slow-model.md \

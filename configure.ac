@@ -7,6 +7,7 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
+has_own_cflags=${CFLAGS+yes}
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
@@ -15,6 +16,19 @@ AC_PROG_RANLIB
 AC_PROG_AWK
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install it, or run ./bootstrap])])
 PKG_PROG_PKG_CONFIG
+
+# The decoders are small stages in many files, and gain from inlining across them.
+# Fat objects link with any ar, and let the tests skip the slow link.
+AS_IF([test "$has_own_cflags" != yes], [
+  AC_MSG_CHECKING([for link-time optimisation])
+  default_cflags=$CFLAGS
+  CFLAGS="$CFLAGS -Werror -flto=auto -ffat-lto-objects"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM()],
+    [LTO_CFLAGS="-flto=auto -ffat-lto-objects" NO_LTO_LDFLAGS=-fno-lto])
+  CFLAGS=$default_cflags
+  AC_MSG_RESULT([${LTO_CFLAGS:-no}])])
+AC_SUBST([LTO_CFLAGS])
+AC_SUBST([NO_LTO_LDFLAGS])
 
 AC_SEARCH_LIBS([lround], [m])
 AC_CHECK_TYPES([struct termios2], [], [], [[#include <asm/termbits.h>]])

@@ -175,26 +175,34 @@ char *text_next_csv_field(char **cursor, char separator)
 
 #define SUGGESTION_LENGTH_MAX 63
 
-/* Levenshtein's distance, blind to case. */
+static bool is_same_letter(char a, char b)
+{
+	return tolower((uint8_t)a) == tolower((uint8_t)b);
+}
+
+/* Levenshtein's distance, blind to case. Two swapped letters count as one slip. */
 static size_t edit_distance(const char *a, const char *b)
 {
-	size_t row[SUGGESTION_LENGTH_MAX + 1];
-	const size_t b_length = strnlen(b, SUGGESTION_LENGTH_MAX);
+	size_t rows[3][SUGGESTION_LENGTH_MAX + 1] = { { 0 } }; /* the latest three, in turn */
+	const size_t a_length = strlen(a), b_length = strnlen(b, SUGGESTION_LENGTH_MAX);
 
-	for (size_t j = 0; j <= SUGGESTION_LENGTH_MAX; j++)
-		row[j] = j;
-	for (; *a; a++) {
-		size_t diagonal = row[0]++;
+	for (size_t j = 0; j <= b_length; j++)
+		rows[0][j] = j;
+	for (size_t i = 1; i <= a_length; i++) {
+		size_t *row = rows[i % 3];
+		const size_t *above = rows[(i - 1) % 3];
 
+		row[0] = i;
 		for (size_t j = 1; j <= b_length; j++) {
-			const size_t change =
-				diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
+			const size_t change = above[j - 1] + !is_same_letter(a[i - 1], b[j - 1]);
 
-			diagonal = row[j];
-			row[j] = MIN(change, MIN(row[j], row[j - 1]) + 1);
+			row[j] = MIN(change, MIN(above[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && is_same_letter(a[i - 1], b[j - 2]) &&
+			    is_same_letter(a[i - 2], b[j - 1]))
+				row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
 		}
 	}
-	return row[b_length];
+	return rows[a_length % 3][b_length];
 }
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate)

@@ -3,7 +3,7 @@
 #include "src/base/bytes.h"
 #include "src/base/map.h"
 #include "src/base/text.h"
-#include "src/decode/swo/itm_packets.h"
+#include "src/decode/swo/itm_words.h"
 #include "tests/unit/support.h"
 
 #include <stdio.h>
@@ -67,6 +67,46 @@ static void every_kind_of_packet_is_read_in_any_pieces(void **state)
 		}
 		free(parsed);
 	}
+}
+
+static void the_fast_path_reads_what_the_parser_does(void **state)
+{
+	static const uint8_t alphabet[] = { 0x0B, 0x0B, 0x0B, 0xC0, 0xF0, 0x80, 0xFF, 0x7F, 0, 0 };
+	uint64_t seed = 1;
+	size_t timestamps_seen = 0;
+
+	(void)state;
+	for (size_t round = 0; round < 20000; round++) {
+		uint8_t bytes[48], out[16];
+		const uint8_t *fast_end = bytes, *slow_end = bytes;
+		struct itm_parser fast = { 0 }, slow = { 0 };
+		struct itm_packet packets[sizeof(bytes)];
+		struct itm_words expected = { 0 };
+
+		for (size_t i = 0; i < sizeof(bytes); i++)
+			bytes[i] = alphabet[random_below(&seed, sizeof(alphabet))];
+
+		const struct itm_words words =
+			itm_parse_words(&fast, &fast_end, bytes + sizeof(bytes), 1, out, 4);
+		const size_t count =
+			itm_parse(&slow, &slow_end, fast_end, packets, COUNT_OF(packets));
+
+		for (size_t i = 0; i < count; i++) {
+			if (packets[i].kind != ITM_TIMESTAMP) {
+				assert_int_equal(packets[i].value,
+						 load_le32(out + 4 * expected.count++));
+				continue;
+			}
+			expected.ticks += packets[i].value;
+			if (expected.timestamps++ == 0)
+				expected.first_ticks = packets[i].value;
+		}
+		assert_memory_equal(&words, &expected, sizeof(words));
+		assert_int_equal(fast.zeros, slow.zeros);
+		assert_int_equal(slow.partial_size, 0);
+		timestamps_seen += words.timestamps;
+	}
+	assert_true(timestamps_seen > 1000);
 }
 
 static void periodic_data_does_not_lock_out_of_step(void **state)
@@ -204,6 +244,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_kind_of_packet_is_read_in_any_pieces),
+		cmocka_unit_test(the_fast_path_reads_what_the_parser_does),
 		cmocka_unit_test(periodic_data_does_not_lock_out_of_step),
 		cmocka_unit_test(real_chips_give_their_expected_counts),
 	};

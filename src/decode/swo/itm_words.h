@@ -32,8 +32,8 @@ static inline size_t peek_timestamp(const uint8_t *at, uint32_t *ticks)
 }
 
 /*
- * Copies up to `room` 32-bit writes to
- * `out`, and sums the timestamps before them. Stops at any other packet: give that to itm_parse().
+ * Copies up to `room` (at most 16) of a port's 32-bit writes to `out`, and sums the timestamps
+ * before them. Stops at any other packet: give that to itm_parse().
  */
 static inline struct itm_words itm_parse_words(struct itm_parser *parser, const uint8_t **data,
 					       const uint8_t *end, uint8_t port, uint8_t *out,
