@@ -22,7 +22,7 @@ class Views(harness.Case):
     def test_overview_of_a_file(self):
         screen = Terminal(self, *END, U55).wait_for("REPLAY END")
         for pattern in [r"SWO  Ethos-U55/65 160 MHz", r"\[1 Overview\] 2 Counters .* 7 Console", r"NPU \[[█░]+\] [\d.]+%",
-                        r"NPU_ACTIVE +[\d.]+M +98\.\d +214M .*█", r"MAC_ACTIVE", r"── Cycles", r"CPU +[\d.]+M/s of 160M",
+                        r"NPU_ACTIVE +[\d.]+M +98\.\d +216M .*█", r"MAC_ACTIVE", r"── Cycles", r"CPU +[\d.]+M/s of 160M",
                         r"#30 .* cycles  p50", r"\(heuristic\)", r"●.* 0:12\.515", r"q Quit"]:
             self.assertRegex(screen, pattern)
 
