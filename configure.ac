@@ -30,7 +30,8 @@ AS_IF([test "$has_own_cflags" != yes], [
 AC_SUBST([LTO_CFLAGS])
 AC_SUBST([NO_LTO_LDFLAGS])
 
-AC_SEARCH_LIBS([lround], [m])
+# No test for it: one would fail under -Werror, since compilers know these functions.
+LIBS="$LIBS -lm"
 AC_CHECK_TYPES([struct termios2], [], [], [[#include <asm/termbits.h>]])
 AC_CHECK_HEADER([linux/un.h],
   [AC_DEFINE([HAVE_ABSTRACT_SOCKETS], [1], [Define if Unix sockets can have abstract names.])],

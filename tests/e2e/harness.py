@@ -61,6 +61,14 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def receive(connection, size):
+    """Fewer bytes only if the peer closes. MSG_WAITALL does not wait on a socket with a timeout."""
+    data = b""
+    while len(data) < size and (piece := connection.recv(size - len(data))):
+        data += piece
+    return data
+
+
 def wait_for(condition, what):
     """Gives the condition's first true result. `what` may be a function, called on failure."""
     deadline = time.monotonic() + PATIENCE_S

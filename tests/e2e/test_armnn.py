@@ -118,7 +118,7 @@ class Live(harness.Case):
             application.sendall(GREETING * 2)
             self.assertEqual(application.recv(8), bytes.fromhex("0000010000000000"))
             application.sendall(directory)
-            self.assertEqual(application.recv(30, socket.MSG_WAITALL).hex(),
+            self.assertEqual(harness.receive(application, 30).hex(),
                              "000004000e00000050c30000" "00000100020003000400" "0000060000000000")
         for at in range(len(GREETING), len(BASIC), 999):
             for application in applications:

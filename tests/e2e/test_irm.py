@@ -69,8 +69,8 @@ class Live(harness.Case):
         self.steps, enabled, self.over = [], threading.Event(), threading.Event()
 
         def control(connection):
-            while len(request := connection.recv(8, socket.MSG_WAITALL)) == 8:
-                request += connection.recv(int.from_bytes(request[4:], "little"), socket.MSG_WAITALL)
+            while len(request := harness.receive(connection, 8)) == 8:
+                request += harness.receive(connection, int.from_bytes(request[4:], "little"))
                 step, reply = known.get(request, (request.hex(), b""))
                 self.steps.append(step)
                 connection.sendall((spoil or {}).get(step, reply))
