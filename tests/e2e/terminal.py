@@ -1,24 +1,28 @@
 """pmutop in a terminal of tmux's, on a server of the test's own."""
 
+import itertools
 import re
 import shlex
 import subprocess
 
 import harness
 
+NUMBERS = itertools.count()
+
 
 class Terminal:
     """An interactive shell, in which `command` has been typed."""
 
     def __init__(self, case, *arguments, size=(80, 24), before="", locale="C.UTF-8"):
-        self.prefix = ["tmux", "-u", "-S", str(case.folder / f"tmux-{id(self)}"), "-f", "/dev/null"]
+        number = next(NUMBERS)
+        self.prefix = ["tmux", "-u", "-S", str(case.folder / f"tmux-{number}"), "-f", "/dev/null"]
         subprocess.run([*self.prefix, "new", "-d", "env PS1='$ ' sh -i"], cwd=case.folder, check=True,
                        env=dict(case.environment, LC_ALL=locale, TMUX="", NO_COLOR=""))
         case.addCleanup(subprocess.run, [*self.prefix, "kill-server"], capture_output=True)
         self.tmux("set", "status", "off")
         self.tmux("set", "escape-time", "0")
         self.resize(*size)
-        self.script = case.write(f"run-{id(self)}", f"{before} {shlex.join([harness.PMUTOP, *map(str, arguments)])}")
+        self.script = case.write(f"run-{number}", f"{before} {shlex.join([harness.PMUTOP, *map(str, arguments)])}")
         self.keys(f"stty -g >modes; clear; . ./{self.script.name}; echo status $?", "Enter")
 
     def tmux(self, *arguments):

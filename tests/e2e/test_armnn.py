@@ -116,7 +116,7 @@ class Live(harness.Case):
         directory = [packet for ident, packet in wire.armnn_packets(BASIC) if ident == 0x20000][0]
         for application in applications:
             application.sendall(GREETING * 2)
-            self.assertEqual(application.recv(8), bytes.fromhex("0000010000000000"))
+            self.assertEqual(harness.receive(application, 8), bytes.fromhex("0000010000000000"))
             application.sendall(directory)
             self.assertEqual(harness.receive(application, 30).hex(),
                              "000004000e00000050c30000" "00000100020003000400" "0000060000000000")
@@ -131,7 +131,7 @@ class Live(harness.Case):
         self.start_server()
         application = self.connect()
         application.sendall(struct.pack(">12I", 0, 40, 0x45495434, *[0] * 9))
-        self.assertEqual(application.recv(8), bytes.fromhex("0001000000000000"))
+        self.assertEqual(harness.receive(application, 8), bytes.fromhex("0001000000000000"))
 
     def test_peers_that_stall_or_die_mid_packet_and_a_second_server(self):
         pmutop = self.start_server("--dump=spans")
