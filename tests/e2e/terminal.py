@@ -16,7 +16,7 @@ class Terminal:
     def __init__(self, case, *arguments, size=(80, 24), before="", locale="C.UTF-8"):
         number = next(NUMBERS)
         self.prefix = ["tmux", "-u", "-S", str(case.folder / f"tmux-{number}"), "-f", "/dev/null"]
-        subprocess.run([*self.prefix, "new", "-d", "env PS1='$ ' sh -i"], cwd=case.folder, check=True,
+        subprocess.run([*self.prefix, "new", "-d", "exec env PS1='$ ' sh -i"], cwd=case.folder, check=True,
                        env=dict(case.environment, LC_ALL=locale, TMUX="", NO_COLOR=""))
         case.addCleanup(subprocess.run, [*self.prefix, "kill-server"], capture_output=True)
         self.tmux("set", "status", "off")
