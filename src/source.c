@@ -35,22 +35,52 @@ static void deliver(void *context, const struct event *event)
 		source->observer->on_event(source->observer->context, source->number, model, event);
 }
 
+static void drop_xml(struct settings *settings)
+{
+	struct settings kept = { 0 };
+
+	for (size_t i = 0; i < settings->count; i++) {
+		const struct setting *item = &settings->items[i];
+
+		if (strcmp(item->key, SETTING_VELA_XML) != 0 &&
+		    strcmp(item->key, SETTING_SCVD) != 0)
+			settings_add(&kept, item->key, item->value, item->size);
+	}
+	settings_free(settings);
+	*settings = kept;
+}
+
+static bool set_up(struct source *source, const struct settings *settings, struct error *err)
+{
+	setup_free(&source->setup);
+	return setup_parse(&source->setup, settings, err) == 0;
+}
+
 /* Only a capture's settings can be at fault here: the user's were checked at the start. */
 static void start(struct source *source)
 {
 	static const struct settings none;
-	struct error problem;
-	const bool is_sound = setup_parse(&source->setup, &source->settings, &problem) == 0;
+	struct error problem, xml_problem;
+	const bool is_whole = set_up(source, &source->settings, &xml_problem);
 
-	if (!is_sound) {
-		setup_free(&source->setup);
-		setup_parse(&source->setup, &none, &problem);
-	}
+	/* Counters need no XML, so a build without expat still reads them. */
+	if (!is_whole)
+		drop_xml(&source->settings);
+
+	const bool is_sound = is_whole || set_up(source, &source->settings, &problem);
+
+	if (!is_sound)
+		set_up(source, &none, &problem);
 	source->decoder = decoder_new(&source->setup, (struct sink){ deliver, source });
 	if (!is_sound) {
 		fail_within(&problem, "the capture's settings cannot be used");
 		source_fail(source, problem.text, TIME_UNKNOWN);
 		source_feed(source, &(struct chunk){ .kind = CHUNK_END, .host_ns = TIME_UNKNOWN });
+	} else if (!is_whole) {
+		fail_within(&xml_problem, "read without its Vela and SCVD files");
+		source_feed(source, &(struct chunk){ CHUNK_NOTE, 0, 0, TIME_UNKNOWN,
+						     (const uint8_t *)xml_problem.text,
+						     strlen(xml_problem.text) });
 	}
 }
 
