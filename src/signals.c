@@ -61,11 +61,6 @@ void signals_watch(struct engine *engine)
 		handle(SIGHUP, on_signal);
 }
 
-bool signals_asked_to_stop(void)
-{
-	return asked_to_stop;
-}
-
 bool signals_take_suspend(void)
 {
 	return atomic_exchange(&asked_to_suspend, false);

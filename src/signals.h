@@ -10,7 +10,6 @@
 void signals_ignore_write_errors(void);
 /* From now on SIGINT, SIGTERM and SIGHUP stop this engine, and SIGTSTP is noted. NULL for none. */
 void signals_watch(struct engine *engine);
-bool signals_asked_to_stop(void);
 /* True once for each Ctrl-Z. */
 bool signals_take_suspend(void);
 /* Set a while after a request to stop: a reader that takes nothing is no longer waited for. */

@@ -147,13 +147,21 @@ static bool kit_21_03(RULE_ARGUMENTS)
 	return true;
 }
 
+/* A figure that counts only inside a report. A rule with a scale has matched the number itself. */
+static bool kit_trailing_figure(RULE_ARGUMENTS, uint64_t *value, bool *is_sum)
+{
+	*value = match->integers[0];
+	*is_sum = false;
+	return in_kit_report(console) &&
+	       (rule->scale != 0 || kit_figure(console, match->rest, value, is_sum));
+}
+
 static bool kit_cpu_total(RULE_ARGUMENTS)
 {
-	uint64_t value = match->integers[0];
-	bool is_sum = false;
+	uint64_t value;
+	bool is_sum;
 
-	if (!in_kit_report(console) ||
-	    (rule->scale == 0 && !kit_figure(console, match->rest, &value, &is_sum)))
+	if (!kit_trailing_figure(console, rule, match, &value, &is_sum))
 		return false;
 	report_add(&console->report, cpu_cycles(console), value, is_sum);
 	return true;
@@ -161,11 +169,10 @@ static bool kit_cpu_total(RULE_ARGUMENTS)
 
 static bool kit_time(RULE_ARGUMENTS)
 {
-	uint64_t milliseconds = match->integers[0];
-	bool is_sum = false;
+	uint64_t milliseconds;
+	bool is_sum;
 
-	if (!in_kit_report(console) ||
-	    (rule->scale == 0 && !kit_figure(console, match->rest, &milliseconds, &is_sum)))
+	if (!kit_trailing_figure(console, rule, match, &milliseconds, &is_sum))
 		return false;
 	console->report.seconds =
 		(double)milliseconds / 1e3 / (is_sum ? (double)console->report.runs : 1);
